@@ -1,0 +1,1 @@
+"""Estimate and bound the error of a classifier on shifted, unlabelled data."""

@@ -1,0 +1,1 @@
+"""Benchmark data: files, downloads, readers, splits and synthetic shifts."""

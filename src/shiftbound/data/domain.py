@@ -1,0 +1,45 @@
+"""The raw rows of one domain, as readers return them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shiftbound.seeds import derive_seed
+
+Items = NDArray[Any] | list[bytes]
+"""Pixels as (rows, channels, 28, 28) uint8, or one image file or UTF-8 text per row."""
+
+
+@dataclass(frozen=True)
+class Domain:
+    items: Items
+    labels: NDArray[np.int64]
+    classes: tuple[str, ...]
+
+    @classmethod
+    def named(cls, items: Items, labels: Sequence[str], classes: Sequence[str]) -> "Domain":
+        """A domain whose labels are given by class name."""
+        index = {name: position for position, name in enumerate(classes)}
+        return cls(items, np.array([index[label] for label in labels], np.int64), tuple(classes))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: NDArray[np.int64]) -> "Domain":
+        items = [self.items[i] for i in rows] if isinstance(self.items, list) else self.items[rows]
+        return replace(self, items=items, labels=self.labels[rows])
+
+    def without_duplicates(self) -> "Domain":
+        """Keep the first of equal rows, so that no row lands on both sides of a split."""
+        first: dict[bytes, int] = {}
+        for row, item in enumerate(self.items):
+            first.setdefault(bytes(item), row)
+        return self.take(np.array(list(first.values()), np.int64))
+
+    def shuffled(self, max_rows: int | None) -> "Domain":
+        """A fixed random order, so that a row's place says nothing of its label."""
+        order = np.random.default_rng(derive_seed("order")).permutation(len(self))
+        return self.take(order[:max_rows])

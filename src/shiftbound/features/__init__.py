@@ -1,0 +1,1 @@
+"""Frozen encoders and row-wise scaling."""

@@ -1,0 +1,93 @@
+"""Pooled features of a pretrained image model, ResNet-50 by default."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import Tensor, nn
+
+from shiftbound.data.domain import Items
+from shiftbound.data.pictures import decode
+from shiftbound.errors import InputError
+
+_Preprocess = Callable[[list[Image.Image]], Tensor]
+
+
+def encode(
+    items: Items,
+    weights: Path,
+    image_size: int | None = None,
+    device: str = "cpu",
+    precision: str = "float32",
+) -> dict[str, NDArray[np.float32]]:
+    """Encode in batches, decoding each image only when its turn comes.
+
+    `weights` is a transformers folder, or torchvision's IMAGENET1K_V1 file. The preprocessing is
+    the weights' own; `image_size` replaces the side of the crop.
+    """
+    load = _transformers_model if weights.is_dir() else _torchvision_model
+    model, preprocess = load(weights, image_size)
+    _fold_batch_norms(model.eval())
+    dtype = getattr(torch, precision)
+    model.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    batch_size = 8 if device == "cpu" else 128  # on a CPU, small batches stay in its cache
+    features = []
+    with torch.inference_mode():
+        for start in range(0, len(items), batch_size):
+            pixels = preprocess([_picture(item) for item in items[start : start + batch_size]])
+            output = model(pixels.to(device, dtype, memory_format=torch.channels_last))
+            pooled = getattr(output, "pooler_output", output)
+            if not isinstance(pooled, Tensor):
+                raise InputError(f"weights: {weights} has no pooled output. Choose another model.")
+            features.append(pooled.flatten(1).float().cpu())
+    return {"features": torch.cat(features).numpy()}
+
+
+def _picture(item: bytes | NDArray[np.generic]) -> Image.Image:
+    if isinstance(item, bytes):
+        return decode(item)
+    planes = np.clip(item, 0, 255).astype(np.uint8)
+    return Image.fromarray(planes.transpose(1, 2, 0).squeeze()).convert("RGB")
+
+
+def _transformers_model(folder: Path, image_size: int | None) -> tuple[nn.Module, _Preprocess]:
+    from transformers import AutoImageProcessor, AutoModel
+
+    processor = AutoImageProcessor.from_pretrained(folder)
+    sizes = {
+        name: {side: image_size for side, length in dict(size).items() if length}
+        for name in ("size", "crop_size")
+        if image_size and (size := getattr(processor, name, None))
+    }
+
+    def preprocess(pictures: list[Image.Image]) -> Tensor:
+        pixels: Tensor = processor(pictures, return_tensors="pt", **sizes)["pixel_values"]
+        return pixels
+
+    return AutoModel.from_pretrained(folder, use_safetensors=True), preprocess
+
+
+def _torchvision_model(file: Path, image_size: int | None) -> tuple[nn.Module, _Preprocess]:
+    from torchvision.models import ResNet50_Weights, resnet50
+
+    model = resnet50()
+    model.load_state_dict(torch.load(file, weights_only=True))
+    model.fc = nn.Identity()
+    side = image_size or 224
+    transform = ResNet50_Weights.IMAGENET1K_V1.transforms(crop_size=side, resize_size=side * 8 // 7)
+    return model, lambda pictures: torch.stack([transform(picture) for picture in pictures])
+
+
+def _fold_batch_norms(model: nn.Module) -> None:
+    """Merge each batch norm of a transformers ResNet into the convolution before it."""
+    for block in list(model.modules()):
+        if type(block).__name__ in ("ResNetConvLayer", "ResNetShortCut"):
+            convolution, norm = block.convolution, block.normalization
+            assert isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
+            block.convolution = nn.utils.fuse_conv_bn_eval(convolution, norm)
+            block.normalization = nn.Identity()
+            if isinstance(activation := getattr(block, "activation", None), nn.ReLU):
+                activation.inplace = True

@@ -1,0 +1,1 @@
+"""Risks, divergences, adaptability, flatness and two-sample statistics."""

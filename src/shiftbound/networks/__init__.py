@@ -1,0 +1,1 @@
+"""Architectures, stacks of them, and Gaussian weights."""

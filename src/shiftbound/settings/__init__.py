@@ -1,0 +1,1 @@
+"""Config models, and tables from names to code. Data only: no torch, no numerics."""

@@ -1,0 +1,26 @@
+"""The table of architectures."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ArchitectureEntry:
+    function: str
+    """Takes the shape of one input and the number of classes, and returns a `Network`."""
+    first_width: int = 256
+    other_flops: float = 1e6
+    """With `first_width`, the rough cost of training on one row. Used only to size jobs."""
+    needs_pixels: bool = False
+    has_encoder: bool = True
+
+
+ARCHITECTURES = {
+    "linear": ArchitectureEntry("shiftbound.networks.dense:linear", 16, 0, has_encoder=False),
+    "mlp": ArchitectureEntry("shiftbound.networks.dense:mlp"),
+    "cnn": ArchitectureEntry("shiftbound.networks.cnn:cnn", 0, 4e7, needs_pixels=True),
+}
+
+
+def architecture_entry(name: str) -> ArchitectureEntry:
+    """The entry of a built-in name, or of a user's `my_file.py:name`."""
+    return ARCHITECTURES.get(name) or ArchitectureEntry(name)

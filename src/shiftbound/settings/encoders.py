@@ -1,0 +1,46 @@
+"""The table of feature encoders."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from shiftbound.settings.datasets import Modality
+
+Scaling = Literal["pixels", "length", "log", "none"]
+TORCHVISION_WEIGHTS = "torchvision:IMAGENET1K_V1"
+
+
+@dataclass(frozen=True)
+class EncoderEntry:
+    function: str
+    modalities: tuple[Modality, ...]
+    scaling: Scaling
+    width: int
+    """The usual number of features, used only to size jobs."""
+    row_seconds: float = 0.0
+    weights: str | None = None
+    output: str = "features"
+    """Which of the function's arrays to use. Entries that differ only here share one pass."""
+
+
+_TEXT = "shiftbound.features.text:encode"
+_BERT = "google-bert/bert-base-uncased"
+_SENTENCE_BERT = "sentence-transformers/all-MiniLM-L6-v2"
+
+ENCODERS = {
+    "pixels": EncoderEntry("shiftbound.features.pixels:grey", ("pixels",), "pixels", 784),
+    "colour_pixels": EncoderEntry("shiftbound.features.pixels:colour", ("pixels",), "pixels", 2352),
+    "resnet50": EncoderEntry(
+        "shiftbound.features.images:encode",
+        ("pixels", "images"),
+        "length",
+        2048,
+        0.12,
+        "microsoft/resnet-50",
+    ),
+    "bag_of_words": EncoderEntry(
+        "shiftbound.features.bag_of_words:count", ("ngrams",), "log", 4096
+    ),
+    "bert_pooled": EncoderEntry(_TEXT, ("text",), "length", 768, 0.08, _BERT, "pooled"),
+    "bert_mean": EncoderEntry(_TEXT, ("text",), "length", 768, 0.08, _BERT, "mean"),
+    "sentence_bert": EncoderEntry(_TEXT, ("text",), "length", 384, 0.01, _SENTENCE_BERT, "mean"),
+}

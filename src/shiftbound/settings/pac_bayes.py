@@ -1,0 +1,74 @@
+"""Settings of the analyses of Sicilia et al."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from shiftbound.settings.base import Confidence, Settings, Share
+from shiftbound.settings.schedule import Schedule
+
+Critics = Literal["paper", "tuned", "guided"]
+
+
+class GibbsSettings(Settings):
+    prior_sd: PositiveFloat = 0.01
+    draws: int = Field(1000, ge=2, le=100_000)
+    """Networks drawn from each posterior."""
+    objective_delta: Confidence = 0.05
+    """The delta inside the training objective. The bounds have their own."""
+    training: Schedule = Schedule()
+    """Changes to the study's `training`, for posteriors."""
+
+
+class AdaptabilitySettings(Settings):
+    training: Schedule = Schedule()
+    """Changes to the study's `training`, for the adaptability minimiser."""
+
+
+class DivergenceSettings(Settings):
+    critics: tuple[Critics, ...] = Field(("paper",), min_length=1)
+    """The ways of training critics whose divergences are ranked against the error gap."""
+    held_out: bool = True
+    """Also train critics on half of the rows and score them on the rest."""
+    monte_carlo_models: tuple[str, ...] = ("linear",)
+    """The models that get Theorem 2 with the model-dependent divergence (Eq. 16)."""
+    monte_carlo_draws: int = Field(100, ge=1, le=10_000)
+    """Posterior draws that get their own critics, at most `gibbs.draws`."""
+    dependent_training: Schedule = Schedule()
+    """Changes to the study's `training`, for the critics of Theorem 5."""
+    independent_training: Schedule = Schedule()
+    """Changes to the study's `training`, for the critics of Theorem 4."""
+
+
+class BoundSettings(Settings):
+    delta: Confidence = 0.05
+    critics: Literal["paper", "tuned"] = "paper"
+    """Whose divergences enter the bounds."""
+
+
+class DannSchedule(Schedule):
+    batch_size: PositiveInt = 128
+    learning_rate: PositiveFloat = 1e-3
+    decay_after: Share = 0.75
+    decay_factor: PositiveFloat = 0.5
+    stop_error: Share = 0.0
+
+
+class DannPrior(Settings):
+    prior_sd: PositiveFloat
+    dampings: tuple[NonNegativeFloat, ...] = Field(min_length=1)
+
+
+class DannSettings(Settings):
+    sweep: tuple[DannPrior, ...] = Field(
+        (
+            DannPrior(prior_sd=0.01, dampings=(0.1, 0.05, 0.025, 0.01, 0.0)),
+            DannPrior(prior_sd=0.025, dampings=(0.1, 0.0)),
+            DannPrior(prior_sd=0.05, dampings=(0.1, 0.0)),
+        ),
+        min_length=1,
+    )
+    """Prior SDs, each with the factors by which the KL is multiplied in training."""
+    max_rows: int = Field(5000, ge=4)
+    """On each side."""
+    training: DannSchedule = DannSchedule()

@@ -1,0 +1,29 @@
+"""How one fit is optimised."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from shiftbound.settings.base import Settings, Share
+
+Precision = Literal["auto", "float32", "bfloat16"]
+
+
+class Schedule(Settings):
+    """An optimiser and its course. The defaults are those of Sicilia et al."""
+
+    optimiser: Literal["sgd", "adam"] = "sgd"
+    epochs: int = Field(150, ge=1, le=100_000)
+    batch_size: PositiveInt = 250
+    learning_rate: PositiveFloat = 1e-2
+    momentum: float = Field(0.9, ge=0, lt=1)
+    """For SGD only."""
+    weight_decay: NonNegativeFloat = 0.0
+    """Decoupled from the gradient under Adam, which makes it AdamW."""
+    decay_after: Share = 2 / 3
+    """The share of the epochs after which the rate is multiplied by `decay_factor`."""
+    decay_factor: PositiveFloat = 0.1
+    stop_error: Share = 5e-4
+    """A network stops once its training error over an epoch is below this; 0 never stops."""
+    precision: Precision = "auto"
+    """Of the products in training; `auto` follows the study. Evaluation is always float32."""

@@ -1,0 +1,82 @@
+"""The config of a study."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from shiftbound.settings.base import Name, Settings
+from shiftbound.settings.pac_bayes import (
+    AdaptabilitySettings,
+    BoundSettings,
+    DannSettings,
+    DivergenceSettings,
+    GibbsSettings,
+)
+from shiftbound.settings.schedule import Precision, Schedule
+
+Analysis = Literal["bounds", "divergences", "comparisons", "dann"]
+Scenario = Literal[
+    "single_source", "within_domain", "multi_source", "rotated", "noisy", "blended", "random"
+]
+Stage = Literal["data", "features", "train", "gibbs", "divergence", "bounds", "report"]
+SHIFTS: tuple[Scenario, ...] = ("rotated", "noisy", "blended", "random")
+
+
+class Protocol(Settings):
+    """What a study sets for all its datasets, and each dataset may change for itself."""
+
+    seeds: tuple[NonNegativeInt, ...] = Field((100,), min_length=1)
+    """Training seeds."""
+    split_seeds: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)
+    analyses: tuple[Analysis, ...] = Field(("bounds", "divergences"), min_length=1)
+    models: tuple[str, ...] = Field(("linear", "mlp"), min_length=1)
+    scenarios: tuple[Scenario, ...] = Field(("single_source", "within_domain"), min_length=1)
+    halves: Literal["first", "both"] = "first"
+    """`first` takes one pair of halves per pair of domains; `both` takes every ordered pair."""
+    max_rows: int | None = Field(None, ge=8)
+    """Per domain, before it is halved."""
+    min_source_rows: NonNegativeInt = 0
+    """Smaller sources are skipped, and listed."""
+    scale: bool = True
+    """Log counts, and dense rows of length sqrt(width). Pixels are normalised either way."""
+    training: Schedule = Schedule()
+    gibbs: GibbsSettings = GibbsSettings()
+    adaptability: AdaptabilitySettings = AdaptabilitySettings()
+    divergence: DivergenceSettings = DivergenceSettings()
+    bounds: BoundSettings = BoundSettings()
+    dann: DannSettings = DannSettings()
+
+
+class Dataset(Protocol):
+    benchmark: str | None = None
+    """Which data to read. By default, the entry's own name."""
+    domains: tuple[str, ...] = ()
+    """By default, the benchmark's usual ones."""
+    pairs: tuple[tuple[str, str], ...] = ()
+    """[source, target] pairs to run in place of `domains` and `scenarios`."""
+    features: str | None = None
+    """By default, the benchmark's usual encoder."""
+    weights: str | None = None
+    """A hub name, a local folder or `torchvision:IMAGENET1K_V1`. By default, the encoder's own."""
+    image_size: int | None = Field(None, ge=32, le=2048)
+    """The side of the crop given to an image encoder. By default, that of its weights."""
+    vocabulary_size: int = Field(4096, ge=2, le=200_000)
+    """Columns of a bag of words, the overflow slot included."""
+
+
+class Resources(Settings):
+    mem_mb: PositiveInt | None = None
+    runtime: PositiveInt | None = None
+    """In minutes."""
+
+
+class Study(Protocol):
+    study: Name = "quick"
+    data_dir: Path = Path("data")
+    results_dir: Path = Path("results")
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    precision: Precision = "auto"
+    datasets: dict[Name, Dataset] = Field(min_length=1)
+    resources: dict[Stage, Resources] = Field(default_factory=dict)
+    """Replaces the estimated memory and time of a stage's jobs."""

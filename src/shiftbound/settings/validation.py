@@ -1,0 +1,174 @@
+"""From a raw config to a study with complete datasets, or one message that says why not."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from shiftbound.errors import InputError
+from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
+from shiftbound.settings.datasets import DATASETS
+from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS
+from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
+
+_RESERVED_STUDIES = ("cache", "reference")
+
+
+def load_study(config: Mapping[str, Any]) -> Study:
+    """Validate `config`; give each dataset the study's settings and its benchmark's defaults."""
+    try:
+        study = Study.model_validate(config)
+    except ValidationError as error:
+        problems = [_explain(details) for details in error.errors() if not _is_knock_on(details)]
+        raise _refusal(problems) from None
+    datasets = {
+        name: _completed(name, study.datasets[name], study) for name in sorted(study.datasets)
+    }
+    problems = [
+        f"datasets.{name}.{problem}"
+        for name, dataset in datasets.items()
+        for problem in _problems(dataset)
+    ]
+    if study.study.lower() in _RESERVED_STUDIES:
+        problems.append(f"study: '{study.study}' is a folder of shiftbound's. Choose another name.")
+    if problems:
+        raise _refusal(problems)
+    folders = {name: getattr(study, name).expanduser() for name in ("data_dir", "results_dir")}
+    return study.model_copy(update={"datasets": datasets, **folders})
+
+
+def split_shift(name: str) -> tuple[str, str | None]:
+    """`mnist_noisy` is the domain `mnist` under the shift `noisy`."""
+    domain, _, shift = name.rpartition("_")
+    return (domain, shift) if shift in SHIFTS else (name, None)
+
+
+def _refusal(problems: list[str]) -> InputError:
+    return InputError("\n".join(["The config cannot be used.", *(f"  {p}" for p in problems)]))
+
+
+def _completed(name: str, given: Dataset, study: Study) -> Dataset:
+    dataset = Dataset().overlaid(study).overlaid(given)
+    benchmark = dataset.benchmark or name
+    changes: dict[str, Any] = {"benchmark": benchmark}
+    if entry := DATASETS.get(benchmark):
+        usual = tuple(domain for domain, known in entry.domains.items() if known.default)
+        changes |= {"domains": dataset.domains or usual}
+        changes |= {"features": dataset.features or entry.features}
+    dataset = dataset.model_copy(update=changes)
+    # The order of a list, and a repeated entry, mean nothing.
+    lists = ("seeds", "split_seeds", "models", "scenarios", "domains", "pairs")
+    return dataset.model_copy(
+        update={key: tuple(sorted({*getattr(dataset, key)})) for key in lists}
+    )
+
+
+def _problems(dataset: Dataset) -> Iterator[str]:
+    if dataset.benchmark not in DATASETS:
+        yield f"benchmark: {_unknown('benchmark', str(dataset.benchmark), DATASETS)}"
+        return
+    yield from _domain_problems(dataset)
+    yield from _feature_problems(dataset)
+    yield from _model_problems(dataset)
+
+
+def _domain_problems(dataset: Dataset) -> Iterator[str]:
+    entry = DATASETS[str(dataset.benchmark)]
+    shifts = SHIFTS if entry.modality == "pixels" else ()
+    targets = [*entry.domains, *(f"{name}_{shift}" for name in entry.domains for shift in shifts)]
+    named = [("domains", name, [*entry.domains]) for name in dataset.domains]
+    named += [("pairs", source, [*entry.domains]) for source, _ in dataset.pairs]
+    named += [("pairs", target, targets) for _, target in dataset.pairs]
+    for key, name, known in named:
+        if name not in known:
+            yield f"{key}: {_unknown('domain', name, known)}"
+    for together in dataset.pairs or [dataset.domains]:
+        genres = set(together) & DATASETS["discourse_b"].domains.keys()
+        if "gdtb" in together and genres:
+            yield f"domains: 'gdtb' contains '{min(genres)}', so they would share rows. Drop one."
+    if dataset.pairs:
+        return
+    for scenario in dataset.scenarios:
+        needed = {"single_source": 2, "multi_source": 3}.get(scenario, 1)
+        if scenario in SHIFTS and not shifts:
+            yield f"scenarios: '{scenario}' is for digit images only. Remove it from this dataset."
+        elif len(dataset.domains) < needed:
+            yield f"scenarios: '{scenario}' needs {needed} domains. Add a domain, or remove it."
+
+
+def _feature_problems(dataset: Dataset) -> Iterator[str]:
+    modality = DATASETS[str(dataset.benchmark)].modality
+    suitable = [name for name, encoder in ENCODERS.items() if modality in encoder.modalities]
+    if dataset.features not in suitable:
+        yield f"features: {_unknown(f'encoder of {modality}', str(dataset.features), suitable)}"
+        return
+    if dataset.weights and not ENCODERS[dataset.features].weights:
+        yield f"weights: '{dataset.features}' has no pretrained weights. Remove the key."
+    elif dataset.weights == TORCHVISION_WEIGHTS and dataset.features != "resnet50":
+        yield "weights: torchvision's are for features: resnet50. Give a hub name or a folder."
+    if dataset.image_size and dataset.features != "resnet50":
+        yield "image_size: only features: resnet50 has one. Remove the key."
+
+
+def _model_problems(dataset: Dataset) -> Iterator[str]:
+    for model in dataset.models:
+        file = model.rpartition(":")[0]
+        if file.endswith(".py"):
+            if not Path(file).is_file():
+                yield f"models: there is no file {file}. Give its path from the working folder."
+        elif model not in ARCHITECTURES:
+            yield f"models: {_unknown('model', model, [*ARCHITECTURES, 'my_file.py:name'])}"
+        elif ARCHITECTURES[model].needs_pixels and "pixels" not in str(dataset.features):
+            yield f"models: '{model}' needs features: pixels. Use linear or mlp on these features."
+    for model in dataset.divergence.monte_carlo_models:
+        if model not in ARCHITECTURES and model not in dataset.models:
+            yield f"divergence.monte_carlo_models: {_unknown('model', model, ARCHITECTURES)}"
+    encoders = any(architecture_entry(model).has_encoder for model in dataset.models)
+    if "dann" in dataset.analyses and not encoders:
+        yield "analyses: 'dann' needs a model with an encoder. Add mlp or cnn to models."
+
+
+def _unknown(what: str, name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    remedy = f"Did you mean '{close[0]}'? " if close else ""
+    return f"unknown {what} '{name}'. {remedy}Choose from: {', '.join(known)}."
+
+
+def _is_knock_on(details: ErrorDetails) -> bool:
+    """Pydantic also calls a list too short when its entries were refused."""
+    return details["type"] == "too_short" and bool(details["input"])
+
+
+def _explain(details: ErrorDetails) -> str:
+    location, kind = details["loc"], details["type"]
+    key = ".".join(str(part) for part in location if part != "[key]")
+    if kind == "extra_forbidden":
+        return f"{key}: {_unknown('key', str(location[-1]), _keys_at(location[:-1]))}"
+    if kind == "missing":
+        return f"{key}: is missing. Add it; config.yaml shows how."
+    remedy = {
+        "tuple_type": "Give a list, in square brackets",
+        "model_type": "Give keys and values, or {} for the defaults",
+        "too_short": "Give at least one entry",
+        "string_pattern_mismatch": "Give a short name that can also name a folder",
+    }.get(kind) or re.sub("^Input should", "It should", details["msg"])
+    return f"{key}: got {details['input']!r}. {remedy}."
+
+
+def _keys_at(location: tuple[int | str, ...]) -> list[str]:
+    model: type[BaseModel] = Study
+    skip = False
+    for part in location:
+        if skip:  # the name of a dataset, or a position in a list
+            skip = False
+            continue
+        annotation: Any = model.model_fields[str(part)].annotation
+        nested = [
+            a for a in get_args(annotation) if isinstance(a, type) and issubclass(a, BaseModel)
+        ]
+        model, skip = (nested[0], True) if nested else (annotation, False)
+    return sorted(model.model_fields, key=lambda name: name in Protocol.model_fields)

@@ -1,0 +1,121 @@
+"""Pack tasks into jobs, and write down each job so that it runs without the config."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from shiftbound.settings.study import Resources, Stage, Study
+from shiftbound.study.atomic import write_if_different
+from shiftbound.study.digests import digest
+from shiftbound.study.graph import Graph, Task, addresses
+from shiftbound.study.store import FORMAT_VERSION, Store
+
+JOB_SECONDS = 60
+GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence")
+_BASE_MEGABYTES = 2000
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: Stage
+    name: str
+    tasks: list[Task]
+
+    def marker(self, cache: Path) -> Path:
+        """The file by which Snakemake knows that all the tasks are stored."""
+        return cache / "jobs" / self.stage / f"{self.name}.done"
+
+
+def pack(graph: Graph) -> list[Job]:
+    """Jobs of about a minute or more, each from one stage and one group."""
+    bins: dict[tuple[Stage, str], list[list[Task]]] = defaultdict(list)
+    room: dict[tuple[Stage, str], float] = defaultdict(float)
+    for task in graph.tasks.values():
+        if task.stage:
+            place = (task.stage, task.group)
+            if room[place] <= 0:
+                bins[place].append([])
+                room[place] = JOB_SECONDS
+            bins[place][-1].append(task)
+            room[place] -= task.seconds
+    return [
+        Job(stage, f"{group}-{digest([task.address for task in tasks])[:12]}", tasks)
+        for (stage, group), batches in bins.items()
+        for tasks in batches
+    ]
+
+
+def write_jobs(jobs: list[Job], graph: Graph, study: Study, store: Store, device: str) -> None:
+    """Write each job's description, and make its marker agree with the store."""
+    job_of = {task.address: job for job in jobs for task in job.tasks}
+    for job in jobs:
+        marker = job.marker(store.root)
+        description = _describe(job, job_of, graph)
+        description |= _resources(job, study.resources.get(job.stage, Resources()), device)
+        write_if_different(marker.with_suffix(".json"), json.dumps(description).encode())
+        if not all(task.address in store for task in job.tasks):
+            marker.unlink(missing_ok=True)
+        elif not marker.exists():
+            marker.touch()
+
+
+@lru_cache(maxsize=8)
+def read_job(cache: str, stage: str, name: str) -> dict[str, Any]:
+    description: dict[str, Any] = json.loads(
+        Path(cache, "jobs", stage, f"{name}.json").read_bytes()
+    )
+    return description
+
+
+def _describe(job: Job, job_of: dict[str, Job], graph: Graph) -> dict[str, Any]:
+    needed = {needed.address: needed for task in job.tasks for needed in _with_cheap_parents(task)}
+    earlier = {
+        f"jobs/{before.stage}/{before.name}.done"
+        for task in needed.values()
+        for parent in task.parents()
+        if (before := job_of.get(parent.address)) and before is not job
+    }
+    modules = frozenset().union(*(task.modules for task in job.tasks))
+    return {
+        "format": FORMAT_VERSION,
+        "after": sorted(earlier),
+        "code": {module: graph.code_digest(module) for module in sorted(modules)},
+        "tasks": {address: describe_task(task) for address, task in needed.items()},
+    }
+
+
+def describe_task(task: Task) -> dict[str, Any]:
+    return {
+        "function": task.function,
+        "stored": task.stage is not None,
+        "settings": task.settings,
+        "files": {
+            name: {"path": str(file.path), "content": file.content, "watched": file.watched}
+            for name, file in task.files.items()
+        },
+        "inputs": addresses(task.inputs),
+    }
+
+
+def _with_cheap_parents(task: Task) -> Iterator[Task]:
+    for parent in task.parents():
+        if parent.stage is None:
+            yield from _with_cheap_parents(parent)
+    yield task
+
+
+def _resources(job: Job, chosen: Resources, device: str) -> dict[str, Any]:
+    on_gpu = device == "cuda" and job.stage in GPU_STAGES
+    seconds = sum(task.seconds for task in job.tasks)
+    megabytes = _BASE_MEGABYTES + max(task.megabytes for task in job.tasks)
+    return {
+        "device": "cuda" if on_gpu else "cpu",
+        "gpu": int(on_gpu),
+        "mem_mb": chosen.mem_mb or math.ceil(megabytes),
+        "runtime": chosen.runtime or 10 + math.ceil(3 * seconds / 60),
+    }

@@ -1,0 +1,1 @@
+"""What each keyed task does: unpack stored results, call the library, pack the answer."""
