@@ -61,7 +61,7 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
         changes |= {"features": dataset.features or entry.features}
     dataset = dataset.model_copy(update=changes)
     # The order of a list, and a repeated entry, mean nothing.
-    lists = ("seeds", "split_seeds", "models", "scenarios", "domains", "pairs")
+    lists = ("seeds", "split_seeds", "analyses", "models", "scenarios", "domains", "pairs")
     return dataset.model_copy(
         update={key: tuple(sorted({*getattr(dataset, key)})) for key in lists}
     )

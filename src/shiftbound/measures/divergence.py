@@ -1,0 +1,100 @@
+"""The two divergences of Sicilia et al., estimated from below by trained critics.
+
+Each is the largest gap, between target and source, in how often two networks of a class disagree.
+What is returned is always a gap that the critics attained, in the better of the two directions.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from shiftbound.data.splits import split_rows
+from shiftbound.measures import critics as critic_training
+from shiftbound.measures.risk import predict
+from shiftbound.networks.stack import Stack
+from shiftbound.seeds import derive_seed
+from shiftbound.settings.pac_bayes import Critics
+from shiftbound.settings.schedule import Schedule
+from shiftbound.training.samples import Pooled, Unlabelled
+
+_STACK_PARAMETERS = 2**23
+_Disagreement = Callable[[Tensor], Tensor]
+"""From inputs to where each pair of networks disagrees, as (models, directions, tries, rows)."""
+
+
+def dependent_divergence(
+    model: Stack,
+    source: Unlabelled,
+    target: Unlabelled,
+    schedule: Schedule = Schedule(),
+    seed: int = 0,
+    *,
+    critics: Critics = "paper",
+    held_out: bool = False,
+) -> list[float]:
+    """The model-dependent divergence of each member of `model` (Theorem 5).
+
+    With `held_out`, critics are trained on half of each sample and scored on the other half.
+    """
+    size = max(1, _STACK_PARAMETERS // model.parameters_per_member)
+    values = []
+    for start in range(0, len(model), size):
+        block = model.members(range(start, min(start + size, len(model))))
+
+        def train(pooled: Pooled, block: Stack = block, start: int = start) -> _Disagreement:
+            method = critic_training.AGAINST_MODEL[critics]
+            trained, shape = method(block, pooled, schedule, derive_seed(seed, start))
+            return lambda inputs: (
+                predict(trained, inputs).view(*shape, -1) != predict(block, inputs)[:, None, None]
+            )
+
+        values += _attained_gap(train, source, target, held_out, seed)
+    return values
+
+
+def independent_divergence(
+    like: Stack,
+    source: Unlabelled,
+    target: Unlabelled,
+    schedule: Schedule = Schedule(),
+    seed: int = 0,
+    *,
+    critics: Critics = "paper",
+    held_out: bool = False,
+) -> float:
+    """The model-independent divergence of `like`'s class (Theorems 3 and 4)."""
+
+    def train(pooled: Pooled) -> _Disagreement:
+        first, second = critic_training.IN_PAIRS[critics](like, pooled, schedule, seed)
+        return lambda inputs: (predict(first, inputs) != predict(second, inputs)).view(
+            1, 2, -1, len(inputs)
+        )
+
+    return _attained_gap(train, source, target, held_out, seed)[0]
+
+
+def _attained_gap(
+    train: Callable[[Pooled], _Disagreement],
+    source: Unlabelled,
+    target: Unlabelled,
+    held_out: bool,
+    seed: int,
+) -> list[float]:
+    if not held_out:
+        pooled = Pooled.of(source.inputs, target.inputs)
+        return pooled.gap(train(pooled)(pooled.inputs)).abs().amax((1, 2)).tolist()
+    source_rows, target_rows = (
+        split_rows(len(sample), 0.5, derive_seed(seed, "held out", side))
+        for side, sample in enumerate((source, target))
+    )
+    seen, unseen = (
+        Pooled.of(source.inputs[source_rows[half]], target.inputs[target_rows[half]])
+        for half in (0, 1)
+    )
+    disagreement = train(seen)
+    on_seen, on_unseen = (rows.gap(disagreement(rows.inputs)) for rows in (seen, unseen))
+    # The best try and its sign are chosen on the training half, so chance cannot add to the gap.
+    best = on_seen.abs().argmax(2, keepdim=True)
+    gaps = (on_unseen * torch.sign(on_seen)).gather(2, best)
+    return gaps.amax((1, 2)).clamp_min(0).tolist()

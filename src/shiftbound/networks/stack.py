@@ -1,0 +1,156 @@
+"""Many networks of one architecture, run together."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from shiftbound.networks.network import Network
+from shiftbound.networks.randomness import half_dropout_mask, seeded
+
+Layer = tuple[str, nn.Module]
+"""A module, after the prefix of its entries in the state."""
+_EVALUATION_ELEMENTS = 2**14
+
+
+class Stack:
+    """Each tensor in `state` has one leading entry per member, and so has each activation.
+
+    Linear layers, ReLU and dropout run for all members at once. Any other module runs member by
+    member, so every `nn.Module` can be stacked. A leading size of 1 means "the same for all".
+    """
+
+    def __init__(self, template: nn.Module, state: dict[str, Tensor]) -> None:
+        self.template, self.state = template, state
+        self.layers = list(_layers("", template))
+        self.parameter_names = [name for name, _ in template.named_parameters()]
+
+    @classmethod
+    def of(cls, *networks: nn.Module) -> Self:
+        """A copy of the networks' weights. The networks are never changed."""
+        return cls(copy.deepcopy(networks[0]), _stacked([_state(n) for n in networks]))
+
+    def __len__(self) -> int:
+        return len(next(iter(self.state.values())))
+
+    @property
+    def device(self) -> torch.device:
+        return next(iter(self.state.values())).device
+
+    @property
+    def parameters_per_member(self) -> int:
+        return sum(self.state[name][0].numel() for name in self.parameter_names)
+
+    def with_state(self, state: dict[str, Tensor]) -> "Stack":
+        other = copy.copy(self)
+        other.state = state
+        return other
+
+    def to(self, device: torch.device | str) -> "Stack":
+        return self.with_state({name: value.to(device) for name, value in self.state.items()})
+
+    def members(self, index: Sequence[int]) -> "Stack":
+        """A copy of the given members; one may be named several times."""
+        return self.with_state({n: value.detach()[list(index)] for n, value in self.state.items()})
+
+    def reinitialised(self, members: int, seed: int) -> "Stack":
+        """Untrained networks of the same architecture."""
+        network, states = copy.deepcopy(self.template).cpu(), []
+        with seeded(seed):
+            for _ in range(members):
+                for module in network.modules():
+                    getattr(module, "reset_parameters", lambda: None)()
+                states.append(_state(network))
+        return self.with_state(_stacked(states)).to(self.device)
+
+    def part(self, name: str) -> "Stack":
+        """The `encoder` or the `predictor` of a `Network`, sharing this stack's tensors."""
+        prefix = name + "."
+        state = {k.removeprefix(prefix): v for k, v in self.state.items() if k.startswith(prefix)}
+        return Stack(self.template.get_submodule(name), state)
+
+    def network(self, member: int = 0) -> nn.Module:
+        """One member, as an ordinary module in evaluation mode."""
+        network = copy.deepcopy(self.template).to(self.device)
+        network.load_state_dict({n: value[member] for n, value in self.state.items()}, strict=False)
+        return network.eval()
+
+    @torch.no_grad()
+    def evaluate(self, inputs: Tensor) -> Tensor:
+        """Outputs in evaluation mode, as (members, rows, ...), a block of rows at a time."""
+        block = min(max(_EVALUATION_ELEMENTS // len(self), 250), 2000)
+        return torch.cat([self.run(rows[None], training=False) for rows in inputs.split(block)], 1)
+
+    def run(self, activations: Tensor, training: bool, start: int = 0) -> Tensor:
+        """Take (1 or members, rows, ...) through the layers from `start` on."""
+        pending = self.layers[start:]
+        while pending:
+            prefix, module = pending.pop(0)
+            if type(module) is nn.Linear and activations.dim() == 3:
+                weight, bias = self._affine(prefix)
+                # Nothing lies between adjacent linear layers, so one narrower product does both.
+                while pending and type(pending[0][1]) is nn.Linear:
+                    outer, outer_bias = self._affine(pending.pop(0)[0])
+                    weight, bias = outer @ weight, torch.baddbmm(outer_bias, outer, bias)
+                activations = _affine(activations, weight, bias)
+            elif type(module) is nn.ReLU:
+                activations = activations.relu()
+            elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
+                activations = activations.flatten(2)
+            elif type(module) is nn.Dropout:
+                activations = _dropout(activations, module.p) if training else activations
+            else:
+                activations = self._each_member(prefix, module.train(training), activations)
+        return activations.float()
+
+    def _affine(self, prefix: str) -> tuple[Tensor, Tensor]:
+        weight, bias = self.state[prefix + "weight"], self.state.get(prefix + "bias")
+        return weight, (weight.new_zeros(weight.shape[:2]) if bias is None else bias).unsqueeze(2)
+
+    def _each_member(self, prefix: str, module: nn.Module, activations: Tensor) -> Tensor:
+        state = {n.removeprefix(prefix): v for n, v in self.state.items() if n.startswith(prefix)}
+        if len(self) == 1:  # squeezing is free in the backward pass, where indexing copies
+            single = {name: value.squeeze(0) for name, value in state.items()}
+            output: Tensor = torch.func.functional_call(module, single, activations.squeeze(0))
+            return output.unsqueeze(0)
+        inputs = activations.expand(len(self), *activations.shape[1:]).unbind()
+        states = [{name: value[i] for name, value in state.items()} for i in range(len(self))]
+        return torch.stack(
+            [torch.func.functional_call(module, s, x) for s, x in zip(states, inputs, strict=True)]
+        )
+
+
+def _affine(activations: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """In memory the rows come last, so that softmax and its kin vectorise over them."""
+    if len(activations) > 1:
+        return torch.baddbmm(bias, weight, activations.mT).mT
+    outputs = torch.addmm(bias.flatten(0, 1), weight.flatten(0, 1), activations.squeeze(0).T)
+    return outputs.view(*weight.shape[:2], -1).mT
+
+
+def _dropout(activations: Tensor, rate: float) -> Tensor:
+    if rate != 0.5 or not activations.is_cpu:
+        return nn.functional.dropout(activations, rate)
+    mask = half_dropout_mask(activations.numel()).to(activations.dtype)
+    return activations * mask.view(activations.mT.shape).mT
+
+
+def _layers(prefix: str, module: nn.Module) -> Iterator[Layer]:
+    if type(module) in (nn.Sequential, Network):
+        # named_children() would skip a module that is used twice.
+        for name, child in module._modules.items():
+            assert child is not None
+            yield from _layers(f"{prefix}{name}.", child)
+    else:
+        yield prefix, module
+
+
+def _state(network: nn.Module) -> dict[str, Tensor]:
+    tensors = [*network.named_parameters(), *network.named_buffers()]
+    return {name: tensor.detach().clone() for name, tensor in tensors}
+
+
+def _stacked(states: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+    return {name: torch.stack([state[name] for state in states]) for name in states[0]}

@@ -1,0 +1,99 @@
+"""A finished figure, and the style that all figures share."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.figure
+import seaborn as sns
+from matplotlib.axes import Axes
+
+PALETTE = sns.color_palette("colorblind")
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    caption: str
+    png: bytes
+    pdf: bytes
+
+    def files(self) -> dict[str, bytes]:
+        return {f"figures/{self.name}.png": self.png, f"figures/{self.name}.pdf": self.pdf}
+
+
+class Canvas:
+    """A grid of axes with one legend above them. Use it inside `style()`."""
+
+    def __init__(
+        self,
+        panels: int,
+        columns: int = 4,
+        width: float = 3.4,
+        height: float = 2.9,
+        share_x: bool = False,
+        share_y: bool = False,
+    ) -> None:
+        columns = min(columns, panels)
+        rows = -(-panels // columns)
+        size = (max(width * columns + 0.6, 6.0), height * rows + 0.5)
+        self.figure = matplotlib.figure.Figure(size, layout="constrained")
+        grid = self.figure.subplots(rows, columns, squeeze=False, sharex=share_x, sharey=share_y)
+        self.axes: list[Axes] = list(grid.flat)[:panels]
+        for unused in grid.flat[panels:]:
+            unused.remove()
+
+    def finish(self, name: str, title: str, caption: str) -> Figure:
+        entries: dict[str, Any] = {}
+        for axes in self.axes:
+            entries |= dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
+            if legend := axes.get_legend():
+                texts = [text.get_text() for text in legend.get_texts()]
+                entries |= dict(zip(texts, legend.legend_handles, strict=True))
+                legend.remove()
+        if entries:
+            longest = max(map(len, entries))
+            columns = max(1, int(self.figure.get_figwidth() / (0.6 + 0.07 * longest)))
+            self.figure.legend(
+                [*entries.values()],
+                [*entries],
+                loc="outside upper center",
+                ncols=columns,
+                frameon=False,
+            )
+        png, pdf = io.BytesIO(), io.BytesIO()
+        self.figure.savefig(png, format="png", dpi=110)
+        self.figure.set_layout_engine("none")
+        self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        return Figure(re.sub(r"[^\w.-]", "_", name), title, caption, png.getvalue(), pdf.getvalue())
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    with (
+        sns.axes_style("whitegrid"),
+        sns.plotting_context("paper", 1.1),
+        PALETTE,
+        mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42}),
+    ):
+        yield
+
+
+def colours(names: Sequence[str]) -> dict[str, tuple[float, float, float]]:
+    """The same colour for a name in every panel."""
+    return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(dict.fromkeys(names))}
+
+
+def plain_log_axis(axes: Axes) -> None:
+    """A scale that is logarithmic above 1 and reaches 0, for a KL."""
+    axes.set_xscale("symlog", linthresh=1, subs=[2, 5])
+    low, high = axes.dataLim.intervalx
+    axes.set_xlim(low / 1.5 if low > 1 else 0, max(high * 1.5, 1))
+    axes.xaxis.set_major_formatter("{x:g}")
+    if high < 30 * max(low, 1):
+        axes.xaxis.set_minor_formatter("{x:g}")

@@ -1,0 +1,23 @@
+"""The report: one HTML file that needs no network and no other file."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from shiftbound.report.figure import Figure
+from shiftbound.report.summary import Summary
+from shiftbound.report.table import Table
+
+
+def render_page(
+    study: str, summary: Summary, tables: Sequence[Table], figures: Sequence[Figure]
+) -> str:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    page = environment.get_template("report.html")
+    return page.render(study=study, summary=summary, tables=tables, figures=figures)

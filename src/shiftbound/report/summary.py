@@ -1,0 +1,62 @@
+"""The few lines that open the report and end a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from shiftbound.report.columns import Frames
+
+
+@dataclass(frozen=True)
+class Summary:
+    findings: list[str]
+    warnings: list[str]
+
+    def text(self) -> str:
+        return "\n".join([*self.findings, *(f"Warning: {warning}" for warning in self.warnings)])
+
+
+def summarise(tables: Frames) -> Summary:
+    """`tables` are the tidy tables, by name."""
+    return Summary(list(_findings(tables)), list(_warnings(tables)))
+
+
+def _findings(tables: Frames) -> Iterator[str]:
+    if "bounds" in tables:
+        bounds = tables["bounds"]
+        best = bounds.loc[bounds["certificate"].idxmin()]
+        yield (
+            f"{len(bounds)} bounds: {(bounds['bound'] < 1).sum()} are below 1 as printed, and "
+            f"{(bounds['certificate'] < 1).sum()} as certificates."
+        )
+        yield (
+            f"Tightest certificate: {best['certificate']:.3f} against a true risk of "
+            f"{best['target_risk']:.3f} ({best['dataset']}, {best['source']} to {best['target']}, "
+            f"{best['model']})."
+        )
+    if "rankings" in tables:
+        ranked = tables["rankings"].query("family == 'all' and evaluation == 'in_sample'")
+        ranked = ranked.query("critics != 'none'").dropna(subset="spearman")
+        if parts := [f"{r.spearman:.2f} {r.kind} ({r.critics})" for r in ranked.itertuples()]:
+            yield f"Spearman correlation of divergence with the error gap: {', '.join(parts)}."
+
+
+def _warnings(tables: Frames) -> Iterator[str]:
+    trained = [tables["models"].query("state == 'trained'")] if "models" in tables else []
+    trained += [table for name, table in tables.items() if name != "models" and "learned" in table]
+    for (dataset, model), rows in (
+        pd.concat(trained).groupby(["dataset", "model"]) if trained else ()
+    ):
+        if len(failed := rows[~rows["learned"]]):
+            yield (
+                f"{model} did not learn {', '.join(failed['source'].unique())} in {dataset}: "
+                f"its source error reaches {failed['source_error'].max():.2f}. Try "
+                "scale: true, more epochs or another learning_rate."
+            )
+    if names := [
+        name for name, table in tables.items() if table.get("restarts", pd.Series()).any()
+    ]:
+        yield f"Some fits diverged and restarted: see the restarts column of {', '.join(names)}."
+    if "skipped" in tables:
+        yield f"{len(tables['skipped'])} pairs have a source under min_source_rows: see skipped.csv."

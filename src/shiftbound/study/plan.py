@@ -1,0 +1,73 @@
+"""Plan a whole study."""
+
+from itertools import product
+from typing import Any
+
+from shiftbound.errors import InputError
+from shiftbound.settings.study import Study
+from shiftbound.study.graph import Cost, Graph, Task
+from shiftbound.study.pairs import Pair, pairs_of
+from shiftbound.study.plan_fits import Fits
+from shiftbound.study.plan_pac_bayes import PairAnalyses
+from shiftbound.study.plan_samples import Samples, Supplies
+from shiftbound.study.records import Records
+
+
+def plan_study(study: Study, supplies: Supplies) -> tuple[Graph, Task]:
+    """All the study's tasks, and the last of them: its report."""
+    graph, records = Graph(), Records()
+    for name, dataset in study.datasets.items():
+        _plan_dataset(Samples(graph, name, dataset, supplies), records)
+    if all(entry["table"] in ("data", "skipped") for entry in records.entries):
+        raise InputError("min_source_rows: every source is smaller than this. Lower it.")
+    rows = graph.add("report", "collecting:collect", records=records.entries, results=records.tasks)
+    settings = {name: dataset.model_dump(mode="json") for name, dataset in study.datasets.items()}
+    cost = Cost(30 + len(records.entries) / 500, len(records.entries) / 50)
+    report = graph.add(
+        "report", "reporting:report", cost, rows=rows, study=study.study, settings=settings
+    )
+    return graph, report
+
+
+def _plan_dataset(samples: Samples, records: Records) -> None:
+    dataset = samples.dataset
+    pairs = [pair for pair in pairs_of(dataset) if not _skip(samples, pair, records)]
+    for model, split_seed, seed in product(dataset.models, dataset.split_seeds, dataset.seeds):
+        fits = Fits(samples, model, seed)
+        with samples.graph.grouped(samples.name, model, split_seed, seed):
+            for pair in pairs:
+                labels = _labels(samples, pair) | {
+                    "model": model,
+                    "split_seed": split_seed,
+                    "seed": seed,
+                }
+                analyses = PairAnalyses(fits, pair, split_seed, records, labels)
+                for analysis in dataset.analyses:
+                    getattr(analyses, analysis)()
+    for domain, reading in sorted(samples.readings.items()):
+        labels = {
+            "dataset": samples.name,
+            "domain": domain,
+            "digest": reading.files["path"].content,
+        }
+        records.add("data", labels, reading)
+
+
+def _skip(samples: Samples, pair: Pair, records: Records) -> bool:
+    least = samples.dataset.min_source_rows
+    if not least or (rows := samples.exact_rows(pair.source)) >= least:
+        return False
+    records.add("skipped", _labels(samples, pair) | {"source_rows": rows, "min_source_rows": least})
+    return True
+
+
+def _labels(samples: Samples, pair: Pair) -> dict[str, Any]:
+    return {
+        "dataset": samples.name,
+        "family": samples.benchmark.family,
+        "scenario": pair.scenario,
+        "source": pair.source.name,
+        "target": pair.target.name,
+        "source_half": pair.source.half,
+        "target_half": pair.target.half,
+    }

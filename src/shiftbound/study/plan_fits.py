@@ -1,0 +1,244 @@
+"""Plan single fits. Those that pairs share, or that are symmetric, get one key and run once."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from shiftbound.seeds import derive_seed
+from shiftbound.settings.architectures import architecture_entry
+from shiftbound.settings.pac_bayes import Critics
+from shiftbound.settings.schedule import Schedule
+from shiftbound.settings.study import Stage
+from shiftbound.study.graph import Code, Cost, Task
+from shiftbound.study.plan_samples import Sample, Samples
+
+_FLOPS_PER_SECOND = 6e10
+_STEP_SECONDS = 1e-3
+_WORK_OF_CRITICS = {"paper": 1, "tuned": 3, "guided": 1}
+
+
+@dataclass(frozen=True)
+class Model:
+    task: Task
+    name: str
+    """Says which model this is. Random streams derive from it."""
+
+
+class Fits:
+    """The fits of one architecture on one dataset, under one training seed."""
+
+    def __init__(self, samples: Samples, model: str, seed: int) -> None:
+        self.samples, self.model, self.seed = samples, model, seed
+        self.graph, self.dataset = samples.graph, samples.dataset
+        self.architecture = architecture_entry(model)
+
+    def stream(self, *purpose: str | float) -> int:
+        return derive_seed(self.seed, *purpose)
+
+    def untrained(self, sample: Sample) -> Model:
+        task = self.graph.add(
+            None,
+            "models:untrained",
+            sample=self.samples.without_labels(sample),
+            architecture=Code(self.architecture.function),
+            options={},
+            seed=self.stream("initial", sample.name),
+        )
+        return Model(task, f"untrained {sample.name}")
+
+    def classifier(self, source: Sample) -> Model:
+        start, schedule = self.untrained(source).task, self.schedule(Schedule())
+        name = f"classifier {source.name}"
+        task = self.fit(
+            "train", "models:classifier", name, [source], schedule, start=start, source=source.task
+        )
+        return Model(task, name)
+
+    def errors(self, model: Model, source: Sample, target: Sample, stage: Stage = "train") -> Task:
+        return self.graph.add(
+            stage, "models:errors", model=model.task, source=source.task, target=target.task
+        )
+
+    def minimiser(self, source: Sample, target: Sample, head: Model | None = None) -> Task:
+        """Its samples are in the order of `ordered`. `head` restricts it to a model's predictor."""
+        both = ordered(source, target)
+        return self.fit(
+            "divergence" if head else "train",
+            "adaptability:minimiser",
+            "minimiser",
+            both,
+            self.schedule(self.dataset.adaptability.training),
+            like=(head or self.untrained(both[0])).task,
+            samples=[sample.task for sample in both],
+        )
+
+    def hold_out(self, source: Sample, target: Sample) -> Task:
+        both = ordered(source, target)
+        seen, unseen = (
+            [
+                self.samples.part(sample, 0.8, side, derive_seed("hold out", sample.name))
+                for sample in both
+            ]
+            for side in (0, 1)
+        )
+        return self.fit(
+            "train",
+            "adaptability:hold_out",
+            "hold out",
+            seen,
+            self.schedule(self.dataset.adaptability.training),
+            like=self.untrained(both[0]).task,
+            samples=[sample.task for sample in seen],
+            unseen=[sample.task for sample in unseen],
+        )
+
+    def posterior(self, source: Sample) -> Model:
+        gibbs, name = self.dataset.gibbs, f"posterior {source.name}"
+        task = self.fit(
+            "gibbs",
+            "gibbs:posterior",
+            name,
+            [source],
+            self.schedule(gibbs.training),
+            work=3,
+            prior=self.classifier(source).task,
+            source=source.task,
+            prior_sd=gibbs.prior_sd,
+            delta=gibbs.objective_delta,
+        )
+        return Model(task, name)
+
+    def dann_posterior(
+        self, source: Sample, target: Sample, prior_sd: float, damping: float
+    ) -> Model:
+        name = f"dann {source.name} {target.name} {prior_sd} {damping}"
+        task = self.fit(
+            "gibbs",
+            "gibbs_dann:dann_posterior",
+            name,
+            [source, source],
+            self.with_precision(self.dataset.dann.training),
+            work=3,
+            prior=self.classifier(source).task,
+            source=source.task,
+            target=self.samples.without_labels(target),
+            prior_sd=prior_sd,
+            damping=damping,
+            delta=self.dataset.gibbs.objective_delta,
+        )
+        return Model(task, name)
+
+    def draws(self, posterior: Model, sample: Sample) -> Task:
+        count = self.dataset.gibbs.draws
+        seconds = count * sample.rows * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND
+        return self.graph.add(
+            "gibbs",
+            "gibbs:draws",
+            Cost(seconds, count * sample.rows * 1e-5 + _megabytes([sample])),
+            posterior=posterior.task,
+            sample=sample.task,
+            count=count,
+            seed=self.stream("draws", posterior.name),
+        )
+
+    def dependent(
+        self, model: Model, source: Sample, target: Sample, critics: Critics, held_out: bool = False
+    ) -> Task:
+        schedule = self.dataset.divergence.dependent_training
+        return self._critics(
+            "dependent", [source, target], schedule, critics, 2, model=model.task, held_out=held_out
+        )
+
+    def independent(
+        self,
+        source: Sample,
+        target: Sample,
+        critics: Critics,
+        held_out: bool = False,
+        head: Model | None = None,
+    ) -> Task:
+        both, schedule = ordered(source, target), self.dataset.divergence.independent_training
+        like = head or self.untrained(both[0])
+        return self._critics(
+            "independent", both, schedule, critics, 4, model=like.task, held_out=held_out
+        )
+
+    def monte_carlo(
+        self, posterior: Model, source: Sample, target: Sample, critics: Critics
+    ) -> Task:
+        count = min(self.dataset.divergence.monte_carlo_draws, self.dataset.gibbs.draws)
+        return self._critics(
+            "monte_carlo",
+            [source, target],
+            self.dataset.divergence.dependent_training,
+            critics,
+            2 * count,
+            posterior=posterior.task,
+            count=count,
+            draw_seed=self.stream("draws", posterior.name),
+        )
+
+    def encoded(self, model: Model, sample: Sample) -> Sample:
+        task = self.graph.add(None, "restriction:encoded", model=model.task, sample=sample.task)
+        return replace(sample, task=task)
+
+    def predictor(self, model: Model) -> Model:
+        return replace(model, task=self.graph.add(None, "restriction:predictor", model=model.task))
+
+    def fit(
+        self,
+        stage: Stage,
+        function: str,
+        purpose: str,
+        rows_of: list[Sample],
+        schedule: Schedule,
+        work: float = 1,
+        **arguments: Any,
+    ) -> Task:
+        """A task that trains on `rows_of`, at about `work` times the cost of one plain network."""
+        rows = sum(sample.rows for sample in rows_of)
+        flops = work * rows * self._row_flops(rows_of[0])
+        seconds = flops / _FLOPS_PER_SECOND + _STEP_SECONDS * rows / schedule.batch_size
+        cost = Cost(seconds * schedule.epochs, 1000 + _megabytes(rows_of))
+        seed = self.stream(purpose, *(sample.name for sample in rows_of))
+        return self.graph.add(stage, function, cost, schedule=schedule, seed=seed, **arguments)
+
+    def with_precision(self, schedule: Schedule) -> Schedule:
+        precision = self.samples.supplies.precision(schedule.precision)
+        return schedule.model_copy(update={"precision": precision})
+
+    def schedule(self, changes: Schedule) -> Schedule:
+        return self.with_precision(self.dataset.training.overlaid(changes))
+
+    def _critics(
+        self,
+        kind: str,
+        both: list[Sample],
+        changes: Schedule,
+        critics: Critics,
+        networks: int,
+        **arguments: Any,
+    ) -> Task:
+        return self.fit(
+            "divergence",
+            f"divergences:{kind}",
+            kind,
+            both,
+            self.schedule(changes),
+            networks * _WORK_OF_CRITICS[critics],
+            samples=[self.samples.without_labels(sample) for sample in both],
+            critics=critics,
+            **arguments,
+        )
+
+    def _row_flops(self, sample: Sample) -> float:
+        return 3 * sample.width * self.architecture.first_width + self.architecture.other_flops
+
+
+def ordered(source: Sample, target: Sample) -> list[Sample]:
+    """The same order whichever is the source, so that a symmetric quantity is computed once."""
+    return sorted([source, target], key=lambda sample: sample.name)
+
+
+def _megabytes(samples: list[Sample]) -> float:
+    # Raw, scaled and pooled copies, and the samples of earlier tasks that the worker keeps.
+    return sum(30 * 4e-6 * sample.rows * sample.width for sample in samples)

@@ -1,0 +1,29 @@
+"""Tables, figures and the page. Each array of these results is a file's bytes, under its name."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shiftbound.report.contents import figures_of, tables_of
+from shiftbound.report.page import render_page
+from shiftbound.report.summary import summarise
+from shiftbound.study.result import Result
+
+
+def report(rows: Result, study: str, settings: dict[str, Any]) -> Result:
+    collected = json.loads(rows.arrays["tables"].tobytes())
+    frames = {name: pd.DataFrame(table) for name, table in collected.items()}
+    tables, figures = tables_of(frames), figures_of(frames)
+    summary = summarise({table.name: table.tidy for table in tables})
+    files = {name: content for table in tables for name, content in table.files().items()}
+    files |= {name: content for figure in figures for name, content in figure.files().items()}
+    files["settings.json"] = json.dumps(settings, indent=1, ensure_ascii=False).encode()
+    files["report.html"] = render_page(study, summary, tables, figures).encode()
+    return Result(_as_arrays(files), summary=summary.text())
+
+
+def _as_arrays(files: Mapping[str, bytes]) -> dict[str, Any]:
+    return {name: np.frombuffer(content, np.uint8) for name, content in files.items()}

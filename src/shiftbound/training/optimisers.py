@@ -1,0 +1,60 @@
+"""SGD and Adam over tensors whose leading axis is the members of a stack.
+
+These call torch's functional forms: its optimiser classes cannot drop members, and making the
+first one imports the compiler, which takes longer than a small fit.
+"""
+
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+from torch.optim.sgd import sgd
+
+from shiftbound.settings.schedule import Schedule
+
+
+class Optimiser:
+    def __init__(self, parameters: list[Tensor], schedule: Schedule) -> None:
+        self._schedule = schedule
+        moments = 2 if schedule.optimiser == "adam" else 1
+        self._moments = [[torch.zeros_like(p) for p in parameters] for _ in range(moments)]
+        self._steps = [parameter.new_zeros(()) for parameter in parameters]
+
+    def keep(self, members: Tensor) -> None:
+        self._moments = [[tensor[members] for tensor in moment] for moment in self._moments]
+
+    @torch.no_grad()
+    def step(self, parameters: list[Tensor], gradients: list[Tensor], rate: float) -> None:
+        # The fused kernels walk raw memory, so every tensor must have the same layout.
+        gradients = [gradient.contiguous() for gradient in gradients]
+        schedule = self._schedule
+        if schedule.optimiser == "sgd":
+            sgd(
+                parameters,
+                gradients,
+                [*self._moments[0]] if schedule.momentum else [],
+                fused=True,
+                weight_decay=schedule.weight_decay,
+                momentum=schedule.momentum,
+                lr=rate,
+                dampening=0.0,
+                nesterov=False,
+                maximize=False,
+            )
+        else:
+            adam(
+                parameters,
+                gradients,
+                self._moments[0],
+                self._moments[1],
+                [],
+                self._steps,
+                fused=True,
+                decoupled_weight_decay=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=rate,
+                weight_decay=schedule.weight_decay,
+                eps=1e-8,
+                maximize=False,
+            )

@@ -1,0 +1,48 @@
+"""Rows with labels and rows without. Label-free code takes the second type."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    inputs: Tensor
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    inputs: Tensor
+    labels: Tensor
+    """Class indices, as int64."""
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def unlabelled(self) -> Unlabelled:
+        return Unlabelled(self.inputs)
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """The rows of a source and then a target, weighted so that each domain counts the same."""
+
+    inputs: Tensor
+    in_target: Tensor
+    weights: Tensor
+
+    @classmethod
+    def of(cls, source: Tensor, target: Tensor) -> "Pooled":
+        inputs = torch.cat([source, target])
+        in_target = torch.arange(len(inputs), device=inputs.device) >= len(source)
+        sizes = torch.where(in_target, len(target), len(source))
+        return cls(inputs, in_target, len(inputs) / (2 * sizes))
+
+    def gap(self, values: Tensor) -> Tensor:
+        """The mean over the target minus the mean over the source, along the last axis."""
+        values = values.double()
+        return values[..., self.in_target].mean(-1) - values[..., ~self.in_target].mean(-1)

@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+torch.set_num_threads(1)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """A folder of real benchmark downloads."""
+    if not os.environ.get("SHIFTBOUND_DATA_DIR"):
+        pytest.skip("SHIFTBOUND_DATA_DIR is not set")
+    return Path(os.environ["SHIFTBOUND_DATA_DIR"]).resolve()
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        yield request.param
