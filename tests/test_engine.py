@@ -151,11 +151,12 @@ def test_any_module_trains_as_torch_would(changes, optimiser, device):
     ("channels", "height", "width", "padding"),
     [(1, 9, 7, 0), (3, 6, 6, 1), (8, 26, 26, 0), (8, 4, 4, 1), (5, 7, 12, 1)],
 )
-def test_fast_convolution_equals_torch(channels, height, width, padding):
+@pytest.mark.parametrize("pool", [1, 2])
+def test_fast_convolution_equals_torch(channels, height, width, padding, pool):
     with seeded(0):
-        layer = Conv3x3(channels, 6, padding)
+        layer = Conv3x3(channels, 6, padding, pool)
         images = torch.randn(3, channels, height, width, requires_grad=True)
-        ours, theirs = layer(images), nn.Conv2d.forward(layer, images)
+        ours, theirs = layer(images), nn.MaxPool2d(pool)(nn.Conv2d.forward(layer, images))
         direction = torch.randn_like(theirs)
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
     gradients = [

@@ -4,20 +4,28 @@ Members are ordered by model, then direction, then try. In direction 0 a critic 
 the target and agree on the source; in direction 1, the reverse.
 """
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 
+from shiftbound.measures.check_model import self_taught_labels
+from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack
 from shiftbound.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch
-from shiftbound.training.losses import disagreement_margin, margin_loss
+from shiftbound.training.losses import (
+    agreement_loss,
+    avoidance,
+    cross_entropy,
+    disagreement_margin,
+    is_wrong,
+    margin_loss,
+)
 from shiftbound.training.samples import Pooled
 from shiftbound.training.supervised import label_loss, minimise, of_batch
 
 Shape = tuple[int, int, int]
+_TRIES = 3
 
 
 def second_best_critics(
@@ -43,11 +51,66 @@ def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> 
     return minimise(starts, row_loss, pooled.inputs, pooled.weights, schedule, seed).stacks
 
 
+def avoiding_critics(
+    model: Stack, pooled: Pooled, schedule: Schedule, seed: int
+) -> tuple[Stack, Shape]:
+    """Tuned: Adam, any other class will do, and three tries, one of which starts at the model."""
+    owners = [member for member in range(len(model)) for _ in range(2 * _TRIES)]
+    labels = predict(model, pooled.inputs)[owners]
+    should_disagree = _should_disagree(pooled).repeat_interleave(_TRIES, 0).repeat(len(model), 1)
+    start = model.reinitialised(len(owners), seed)
+    for name, value in start.state.items():
+        value[::_TRIES] = model.state[name][owners[::_TRIES]]
+
+    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
+        own, wanted = of_batch(labels, batch), of_batch(should_disagree, batch)
+        losses = torch.where(wanted, avoidance(scores[0], own), cross_entropy(scores[0], own))
+        return losses, is_wrong(scores[0], own) != wanted
+
+    trained = minimise([start], row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
+    return trained.stacks[0], (len(model), 2, _TRIES)
+
+
+def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
+    """Tuned: Adam, and three tries at the likelihood that two sampled predictions differ."""
+    should_disagree = _should_disagree(pooled).repeat_interleave(_TRIES, 0)
+
+    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
+        wanted = of_batch(should_disagree, batch)
+        first, second = (values.detach().mT.max(1).indices for values in scores)
+        return agreement_loss(scores[0], scores[1], wanted), (first != second) != wanted
+
+    starts = [like.reinitialised(2 * _TRIES, derive_seed(seed, which)) for which in (0, 1)]
+    return minimise(
+        starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed
+    ).stacks
+
+
+def guided_critics(
+    model: Stack, pooled: Pooled, schedule: Schedule, seed: int
+) -> tuple[Stack, Shape]:
+    """Learn the model's labels on the source, and on the target those of a check model.
+
+    This critic does not seek the supremum. It disagrees where a better classifier of the target
+    would, so its gap follows the gap in error.
+    """
+    source, target = pooled.inputs[~pooled.in_target], pooled.inputs[pooled.in_target]
+    scores = model.evaluate(source)
+    own = scores.argmax(2)
+    labels = torch.cat([own, self_taught_labels(source, own, target, scores.shape[2])], 1)
+    start = model.reinitialised(len(model), seed)
+    trained = minimise([start], label_loss(labels), pooled.inputs, pooled.weights, schedule, seed)
+    return trained.stacks[0], (len(model), 1, 1)
+
+
+def _with_adam(schedule: Schedule) -> Schedule:
+    changes = {"learning_rate": schedule.learning_rate / 10, "epochs": -(-schedule.epochs // 2)}
+    return schedule.model_copy(update=changes | {"optimiser": "adam"})
+
+
 def _should_disagree(pooled: Pooled) -> Tensor:
     return torch.stack([pooled.in_target, ~pooled.in_target])
 
 
-AGAINST_MODEL: dict[str, Callable[[Stack, Pooled, Schedule, int], tuple[Stack, Shape]]] = {
-    "paper": second_best_critics
-}
-IN_PAIRS: dict[str, Callable[[Stack, Pooled, Schedule, int], list[Stack]]] = {"paper": margin_pairs}
+AGAINST_MODEL = {"paper": second_best_critics, "tuned": avoiding_critics, "guided": guided_critics}
+IN_PAIRS = {"paper": margin_pairs, "tuned": likelihood_pairs}

@@ -14,7 +14,7 @@ from shiftbound.measures import critics as critic_training
 from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack
 from shiftbound.seeds import derive_seed
-from shiftbound.settings.pac_bayes import Critics
+from shiftbound.settings.pac_bayes import Adversaries, Critics
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.samples import Pooled, Unlabelled
 
@@ -60,7 +60,7 @@ def independent_divergence(
     schedule: Schedule = Schedule(),
     seed: int = 0,
     *,
-    critics: Critics = "paper",
+    critics: Adversaries = "paper",
     held_out: bool = False,
 ) -> float:
     """The model-independent divergence of `like`'s class (Theorems 3 and 4)."""

@@ -14,7 +14,7 @@ class RowBlocks(nn.Sequential):
 
     def forward(self, input: Tensor) -> Tensor:
         layers: Callable[[Tensor], Tensor] = super().forward
-        blocks = input.split(25) if input.is_cpu else [input]
+        blocks = input.split(16) if input.is_cpu else [input]
         return torch.cat([layers(block) for block in blocks])
 
 
@@ -23,7 +23,7 @@ def cnn(input_shape: Sequence[int], classes: int) -> Network:
     channels, height, width = input_shape
     # Pooling before the ReLU gives the same function for a quarter of the work.
     encoder = RowBlocks(
-        Conv3x3(channels, 32), nn.ReLU(), Conv3x3(32, 64), nn.MaxPool2d(2), nn.Flatten(), nn.ReLU()
+        Conv3x3(channels, 32), nn.ReLU(), Conv3x3(32, 64, pool=2), nn.Flatten(), nn.ReLU()
     )
     latent = 64 * ((height - 4) // 2) * ((width - 4) // 2)
     return Network([encoder], [nn.Linear(latent, 128), nn.Linear(128, classes)])

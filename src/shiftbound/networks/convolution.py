@@ -6,7 +6,7 @@ of 144. Every step is a matrix product, so it runs at the speed of the BLAS.
 
 import math
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -30,18 +30,23 @@ _OUTPUT_2D = torch.kron(_OUTPUT, _OUTPUT)
 
 
 class Conv3x3(nn.Conv2d):
-    """The same function and parameters as `nn.Conv2d` with a kernel of 3."""
+    """The function and parameters of `nn.Conv2d` with a kernel of 3, then `nn.MaxPool2d(pool)`."""
 
-    def __init__(self, inputs: int, outputs: int, padding: int = 0) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, padding: int = 0, pool: Literal[1, 2] = 1
+    ) -> None:
         super().__init__(inputs, outputs, 3, padding=padding)
-        self.margin = padding
+        self.margin, self.pool = padding, pool
 
     def forward(self, input: Tensor) -> Tensor:
         assert self.bias is not None
         if not input.is_cpu or torch.is_autocast_enabled("cpu"):
-            return super().forward(input.to(memory_format=torch.channels_last))
-        convolve = _by_patches if self.in_channels <= 3 else _by_winograd
-        return convolve(input, self.weight, self.bias, self.margin)
+            outputs = super().forward(input.to(memory_format=torch.channels_last))
+        elif self.in_channels <= 3:
+            outputs = _by_patches(input, self.weight, self.bias, self.margin)
+        else:
+            return _by_winograd(input, self.weight, self.bias, self.margin, self.pool)
+        return nn.functional.max_pool2d(outputs, 2) if self.pool == 2 else outputs
 
 
 def _by_patches(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> Tensor:
@@ -53,19 +58,26 @@ def _by_patches(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> Te
     return outputs.view(*patches.shape[3:], -1).permute(2, 3, 0, 1)
 
 
-def _by_winograd(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> Tensor:
+def _by_winograd(images: Tensor, weight: Tensor, bias: Tensor, margin: int, pool: int) -> Tensor:
     rows, channels, height, width = images.shape
     down, across = _tiling(height, margin), _tiling(width, margin).transpose(0, 1)
     tiles_down, tiles_across = down.shape[0], across.shape[1]
     tiles = images.permute(2, 3, 0, 1).reshape(1, height, -1)
     tiles = _Transform.apply(down.reshape(-1, height), tiles).view(6 * tiles_down, width, -1)
     tiles = _Transform.apply(across.reshape(-1, width), tiles).view(36 * tiles_down, -1, channels)
-    filters = (_FILTER_2D @ weight.flatten(2).flatten(0, 1).T).view(36, -1, channels).mT
+    filters = (_FILTER_2D @ weight.permute(2, 3, 1, 0).reshape(9, -1)).view(36, channels, -1)
     products = torch.bmm(tiles, filters.repeat(tiles_down, 1, 1))
     outputs: Tensor = _Transform.apply(_OUTPUT_2D, products.view(tiles_down, 36, -1))
-    outputs = outputs.view(tiles_down, 4, 4, tiles_across, rows, -1).permute(4, 0, 1, 3, 2, 5)
-    outputs = outputs.reshape(rows, 4 * tiles_down, 4 * tiles_across, -1) + bias
-    return outputs[:, : height + 2 * margin - 2, : width + 2 * margin - 2].permute(0, 3, 1, 2)
+    if pool == 2:  # within the tiles, which leaves a quarter as much to rearrange
+        outputs = nn.functional.max_pool2d(
+            outputs.view(tiles_down, 4, 4, -1).movedim(3, 1), 2
+        ).movedim(1, 3)
+    side = 4 // pool
+    outputs = outputs.view(tiles_down, side, side, tiles_across, rows, -1) + bias
+    outputs = outputs.permute(4, 0, 1, 3, 2, 5)
+    outputs = outputs.reshape(rows, side * tiles_down, side * tiles_across, -1).movedim(3, 1)
+    wanted = [(size + 2 * margin - 2) // pool for size in (height, width)]
+    return outputs if [*outputs.shape[2:]] == wanted else outputs[..., : wanted[0], : wanted[1]]
 
 
 @cache

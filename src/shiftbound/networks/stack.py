@@ -96,7 +96,7 @@ class Stack:
                     weight, bias = outer @ weight, torch.baddbmm(outer_bias, outer, bias)
                 activations = _affine(activations, weight, bias)
             elif type(module) is nn.ReLU:
-                activations = activations.relu()
+                activations = activations.mT.relu().mT
             elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
                 activations = activations.flatten(2)
             elif type(module) is nn.Dropout:
@@ -123,10 +123,13 @@ class Stack:
 
 
 def _affine(activations: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """In memory the rows come last, so that softmax and its kin vectorise over them."""
+    """In memory the rows come last, so that softmax and its kin vectorise over them.
+
+    ReLU and dropout act on that layout too: mixed layouts make them many times slower.
+    """
     if len(activations) > 1:
         return torch.baddbmm(bias, weight, activations.mT).mT
-    outputs = torch.addmm(bias.flatten(0, 1), weight.flatten(0, 1), activations.squeeze(0).T)
+    outputs = torch.addmm(bias.flatten(0, 1), weight.flatten(0, 1), activations.mT.squeeze(0))
     return outputs.view(*weight.shape[:2], -1).mT
 
 
@@ -134,7 +137,7 @@ def _dropout(activations: Tensor, rate: float) -> Tensor:
     if rate != 0.5 or not activations.is_cpu:
         return nn.functional.dropout(activations, rate)
     mask = half_dropout_mask(activations.numel()).to(activations.dtype)
-    return activations * mask.view(activations.mT.shape).mT
+    return (activations.mT * mask.view(activations.mT.shape)).mT
 
 
 def _layers(prefix: str, module: nn.Module) -> Iterator[Layer]:

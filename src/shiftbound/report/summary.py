@@ -28,7 +28,7 @@ def _findings(tables: Frames) -> Iterator[str]:
         best = bounds.loc[bounds["certificate"].idxmin()]
         yield (
             f"{len(bounds)} bounds: {(bounds['bound'] < 1).sum()} are below 1 as printed, and "
-            f"{(bounds['certificate'] < 1).sum()} as certificates."
+            f"{(bounds['certificate'].round(3) < 1).sum()} as certificates."
         )
         yield (
             f"Tightest certificate: {best['certificate']:.3f} against a true risk of "
@@ -49,8 +49,9 @@ def _warnings(tables: Frames) -> Iterator[str]:
         pd.concat(trained).groupby(["dataset", "model"]) if trained else ()
     ):
         if len(failed := rows[~rows["learned"]]):
+            sources = ", ".join(failed["source"].unique())
             yield (
-                f"{model} did not learn {', '.join(failed['source'].unique())} in {dataset}: "
+                f"{model} did not learn {sources} in {dataset}: "
                 f"its source error reaches {failed['source_error'].max():.2f}. Try "
                 "scale: true, more epochs or another learning_rate."
             )

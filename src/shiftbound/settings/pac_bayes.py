@@ -7,7 +7,9 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from shiftbound.settings.base import Confidence, Settings, Share
 from shiftbound.settings.schedule import Schedule
 
-Critics = Literal["paper", "tuned", "guided"]
+Adversaries = Literal["paper", "tuned"]
+"""The critics that seek the supremum."""
+Critics = Literal[Adversaries, "guided"]
 
 
 class GibbsSettings(Settings):
@@ -42,7 +44,7 @@ class DivergenceSettings(Settings):
 
 class BoundSettings(Settings):
     delta: Confidence = 0.05
-    critics: Literal["paper", "tuned"] = "paper"
+    critics: Adversaries = "paper"
     """Whose divergences enter the bounds."""
 
 

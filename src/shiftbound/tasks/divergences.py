@@ -1,7 +1,7 @@
 """Divergences. No sample given to these tasks has labels."""
 
 from shiftbound.measures.divergence import dependent_divergence, independent_divergence
-from shiftbound.settings.pac_bayes import Critics
+from shiftbound.settings.pac_bayes import Adversaries, Critics
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import unlabelled, unpack_model, unpack_posterior
@@ -28,7 +28,7 @@ def independent(
     model: Result,
     samples: list[Result],
     schedule: Schedule,
-    critics: Critics,
+    critics: Adversaries,
     held_out: bool,
     seed: int,
     device: str,
@@ -47,7 +47,7 @@ def monte_carlo(
     count: int,
     draw_seed: int,
     schedule: Schedule,
-    critics: Critics,
+    critics: Adversaries,
     seed: int,
     device: str,
 ) -> Result:

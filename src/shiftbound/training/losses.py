@@ -25,6 +25,14 @@ def avoidance(scores: Tensor, labels: Tensor) -> Tensor:
     return F.softplus(_of_label(by_class, labels) - others)
 
 
+def agreement_loss(first: Tensor, second: Tensor, should_disagree: Tensor) -> Tensor:
+    """Minus the log probability that classes sampled from two softmaxes agree, or differ."""
+    # Float64 keeps a gradient where both networks are nearly certain of the same class.
+    agree = (first.mT.double().log_softmax(1) + second.mT.double().log_softmax(1)).logsumexp(1)
+    differ = (-agree.expm1()).clamp_min(1e-15).log()
+    return -torch.where(should_disagree, differ, agree).float()
+
+
 def disagreement_margin(first: Tensor, second: Tensor) -> Tensor:
     """Theorem 4's score, positive where two networks predict different classes.
 
