@@ -14,6 +14,7 @@ include: "rules/features.smk"
 include: "rules/train.smk"
 include: "rules/gibbs.smk"
 include: "rules/divergence.smk"
+include: "rules/proxy.smk"
 include: "rules/bounds.smk"
 include: "rules/report.smk"
 

@@ -50,9 +50,7 @@ def main() -> None:
             schedule = Schedule(epochs=length, stop_error=0, precision=options.precision)
             ours = seconds(train_classifier, start, sample, schedule)
         case = f"{name} | {rows} | {inputs[0].numel()} | {epochs}"
-        print(
-            f"| {case} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |"
-        )
+        print(f"| {case} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |")
 
 
 if __name__ == "__main__":

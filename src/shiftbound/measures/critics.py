@@ -1,7 +1,6 @@
 """Ways to train the critics of a divergence.
 
-Members are ordered by model, then direction, then try. In direction 0 a critic is to disagree on
-the target and agree on the source; in direction 1, the reverse.
+Members are ordered by model, then direction, then try.
 """
 
 import torch
@@ -33,7 +32,7 @@ def second_best_critics(
 ) -> tuple[Stack, Shape]:
     """Theorem 5: learn the model's label on one side, and its second choice on the other."""
     best, second = model.evaluate(pooled.inputs).argsort(descending=True, stable=True).unbind(2)[:2]
-    labels = torch.where(_should_disagree(pooled), second[:, None], best[:, None]).flatten(0, 1)
+    labels = torch.where(pooled.directions, second[:, None], best[:, None]).flatten(0, 1)
     start = model.reinitialised(len(labels), seed)
     trained = minimise([start], label_loss(labels), pooled.inputs, pooled.weights, schedule, seed)
     return trained.stacks[0], (len(model), 2, 1)
@@ -41,7 +40,7 @@ def second_best_critics(
 
 def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
     """Theorem 4: two networks trained together on the margin of their disagreement."""
-    should_disagree = _should_disagree(pooled)
+    should_disagree = pooled.directions
 
     def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
         margin, wanted = disagreement_margin(*scores), of_batch(should_disagree, batch)
@@ -57,7 +56,7 @@ def avoiding_critics(
     """Tuned: Adam, any other class will do, and three tries, one of which starts at the model."""
     owners = [member for member in range(len(model)) for _ in range(2 * _TRIES)]
     labels = predict(model, pooled.inputs)[owners]
-    should_disagree = _should_disagree(pooled).repeat_interleave(_TRIES, 0).repeat(len(model), 1)
+    should_disagree = pooled.directions.repeat_interleave(_TRIES, 0).repeat(len(model), 1)
     start = model.reinitialised(len(owners), seed)
     for name, value in start.state.items():
         value[::_TRIES] = model.state[name][owners[::_TRIES]]
@@ -73,7 +72,7 @@ def avoiding_critics(
 
 def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
     """Tuned: Adam, and three tries at the likelihood that two sampled predictions differ."""
-    should_disagree = _should_disagree(pooled).repeat_interleave(_TRIES, 0)
+    should_disagree = pooled.directions.repeat_interleave(_TRIES, 0)
 
     def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
         wanted = of_batch(should_disagree, batch)
@@ -104,12 +103,10 @@ def guided_critics(
 
 
 def _with_adam(schedule: Schedule) -> Schedule:
+    if schedule.optimiser == "adam":
+        return schedule
     changes = {"learning_rate": schedule.learning_rate / 10, "epochs": -(-schedule.epochs // 2)}
     return schedule.model_copy(update=changes | {"optimiser": "adam"})
-
-
-def _should_disagree(pooled: Pooled) -> Tensor:
-    return torch.stack([pooled.in_target, ~pooled.in_target])
 
 
 AGAINST_MODEL = {"paper": second_best_critics, "tuned": avoiding_critics, "guided": guided_critics}

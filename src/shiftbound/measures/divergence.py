@@ -19,7 +19,7 @@ from shiftbound.settings.schedule import Schedule
 from shiftbound.training.samples import Pooled, Unlabelled
 
 _STACK_PARAMETERS = 2**23
-_Disagreement = Callable[[Tensor], Tensor]
+Disagreement = Callable[[Tensor], Tensor]
 """From inputs to where each pair of networks disagrees, as (models, directions, tries, rows)."""
 
 
@@ -42,14 +42,14 @@ def dependent_divergence(
     for start in range(0, len(model), size):
         block = model.members(range(start, min(start + size, len(model))))
 
-        def train(pooled: Pooled, block: Stack = block, start: int = start) -> _Disagreement:
+        def train(pooled: Pooled, block: Stack = block, start: int = start) -> Disagreement:
             method = critic_training.AGAINST_MODEL[critics]
             trained, shape = method(block, pooled, schedule, derive_seed(seed, start))
             return lambda inputs: (
                 predict(trained, inputs).view(*shape, -1) != predict(block, inputs)[:, None, None]
             )
 
-        values += _attained_gap(train, source, target, held_out, seed)
+        values += attained_gap(train, source, target, held_out, seed)
     return values
 
 
@@ -65,22 +65,23 @@ def independent_divergence(
 ) -> float:
     """The model-independent divergence of `like`'s class (Theorems 3 and 4)."""
 
-    def train(pooled: Pooled) -> _Disagreement:
+    def train(pooled: Pooled) -> Disagreement:
         first, second = critic_training.IN_PAIRS[critics](like, pooled, schedule, seed)
         return lambda inputs: (predict(first, inputs) != predict(second, inputs)).view(
             1, 2, -1, len(inputs)
         )
 
-    return _attained_gap(train, source, target, held_out, seed)[0]
+    return attained_gap(train, source, target, held_out, seed)[0]
 
 
-def _attained_gap(
-    train: Callable[[Pooled], _Disagreement],
+def attained_gap(
+    train: Callable[[Pooled], Disagreement],
     source: Unlabelled,
     target: Unlabelled,
     held_out: bool,
     seed: int,
 ) -> list[float]:
+    """For each model, the best gap of the critics that `train` makes from some pooled rows."""
     if not held_out:
         pooled = Pooled.of(source.inputs, target.inputs)
         return pooled.gap(train(pooled)(pooled.inputs)).abs().amax((1, 2)).tolist()

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from shiftbound.networks.stack import Stack
+from shiftbound.networks.stack import Stack, is_linear
 from shiftbound.settings.schedule import Schedule
 
 _MAX_ROWS = 8192
@@ -62,10 +62,9 @@ class RowSpaceStack(BoundStack):
 
 def bind(stack: Stack, inputs: Tensor, schedule: Schedule) -> BoundStack:
     """A trainable copy of `stack`, in row space where that is exact and cheaper."""
-    kinds = [type(module) for _, module in stack.layers]
-    first = int(kinds[0] is nn.Flatten)
-    dense = kinds[first : first + 1] == [nn.Linear] and kinds[first + 1 : first + 2] != [nn.Linear]
-    dense = dense and stack.layers[first][0] + "bias" in stack.state
+    first = int(type(stack.layers[0][1]) is nn.Flatten)
+    linear = [is_linear(module) for _, module in stack.layers[first : first + 2]]
+    dense = linear in ([True], [True, False]) and stack.layers[first][0] + "bias" in stack.state
     plain_sgd = schedule.optimiser == "sgd" and schedule.weight_decay == 0
     few_rows = len(inputs) <= min(1.5 * inputs[0].numel(), _MAX_ROWS)
     if dense and plain_sgd and few_rows:

@@ -26,6 +26,7 @@ class Stack:
         self.template, self.state = template, state
         self.layers = list(_layers("", template))
         self.parameter_names = [name for name, _ in template.named_parameters()]
+        self._parts: dict[str, Stack] = {}
 
     @classmethod
     def of(cls, *networks: nn.Module) -> Self:
@@ -68,8 +69,10 @@ class Stack:
     def part(self, name: str) -> "Stack":
         """The `encoder` or the `predictor` of a `Network`, sharing this stack's tensors."""
         prefix = name + "."
+        if name not in self._parts:
+            self._parts[name] = Stack(self.template.get_submodule(name), {})
         state = {k.removeprefix(prefix): v for k, v in self.state.items() if k.startswith(prefix)}
-        return Stack(self.template.get_submodule(name), state)
+        return self._parts[name].with_state(state)
 
     def network(self, member: int = 0) -> nn.Module:
         """One member, as an ordinary module in evaluation mode."""
@@ -88,10 +91,10 @@ class Stack:
         pending = self.layers[start:]
         while pending:
             prefix, module = pending.pop(0)
-            if type(module) is nn.Linear and activations.dim() == 3:
+            if is_linear(module) and activations.dim() == 3:
                 weight, bias = self._affine(prefix)
                 # Nothing lies between adjacent linear layers, so one narrower product does both.
-                while pending and type(pending[0][1]) is nn.Linear:
+                while pending and is_linear(pending[0][1]):
                     outer, outer_bias = self._affine(pending.pop(0)[0])
                     weight, bias = outer @ weight, torch.baddbmm(outer_bias, outer, bias)
                 activations = _affine(activations, weight, bias)
@@ -120,6 +123,10 @@ class Stack:
         return torch.stack(
             [torch.func.functional_call(module, s, x) for s, x in zip(states, inputs, strict=True)]
         )
+
+
+def is_linear(module: nn.Module) -> bool:
+    return type(module).forward is nn.Linear.forward
 
 
 def _affine(activations: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

@@ -1,18 +1,24 @@
 """Everything that a report can hold, in order. Each part yields what its rows allow."""
 
-from shiftbound.report import bounds, measurements, rankings, sicilia_figures
+from shiftbound.report import (
+    bounds,
+    chuang_figures,
+    measurements,
+    proxy_tables,
+    rankings,
+    sicilia_figures,
+)
 from shiftbound.report.columns import Frames
 from shiftbound.report.figure import Figure, style
 from shiftbound.report.table import Table
 
 
 def tables_of(frames: Frames) -> list[Table]:
-    parts = (bounds.tables, rankings.tables, measurements.tables)
+    parts = (bounds.tables, rankings.tables, proxy_tables.tables, measurements.tables)
     return [table for part in parts for table in part(frames)]
 
 
 def figures_of(frames: Frames) -> list[Figure]:
+    parts = (bounds.figures, sicilia_figures.figures, chuang_figures.figures)
     with style():
-        return [
-            figure for part in (bounds.figures, sicilia_figures.figures) for figure in part(frames)
-        ]
+        return [figure for part in parts for figure in part(frames)]

@@ -89,6 +89,10 @@ def colours(names: Sequence[str]) -> dict[str, tuple[float, float, float]]:
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(dict.fromkeys(names))}
 
 
+def diagonal(axes: Axes) -> None:
+    axes.plot([0, 1], [0, 1], color="0.4", linestyle="--", linewidth=0.8)
+
+
 def plain_log_axis(axes: Axes) -> None:
     """A scale that is logarithmic above 1 and reaches 0, for a KL."""
     axes.set_xscale("symlog", linthresh=1, subs=[2, 5])

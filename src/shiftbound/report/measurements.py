@@ -58,9 +58,7 @@ def tables(frames: Frames) -> Iterator[Table]:
         shown = averaged(rows, [*DOMAINS, "model", "prior_sd", "damping"], terms)
         caption = "The mean network's error and model-dependent divergence, before and after DANN."
         yield Table("dann", "DANN with Gibbs predictors", caption, rows, shown)
-    data = (
-        frames["data"].assign(classes=frames["data"]["classes"].map(len)).drop(columns="restarts")
-    )
+    data = frames["data"].drop(columns="restarts")
     caption = (
         "Rows read, duplicates dropped and rows used, with a digest of the files they came from."
     )

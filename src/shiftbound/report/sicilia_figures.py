@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.axes import Axes
 
 from shiftbound.report.columns import Frames, pair_names
-from shiftbound.report.figure import PALETTE, Canvas, Figure, colours, plain_log_axis
+from shiftbound.report.figure import PALETTE, Canvas, Figure, colours, diagonal, plain_log_axis
 from shiftbound.report.measurements import before_and_after_dann, least_of_seeds
 from shiftbound.report.rankings import with_error_gaps
 
@@ -174,7 +173,7 @@ def _dann_errors(rows: pd.DataFrame) -> Figure:
     sns.scatterplot(
         rows, x="target_error_before", y="target_error", hue="pair", style="pair", s=45, ax=axes
     )
-    _diagonal(axes)
+    diagonal(axes)
     axes.set(xlabel="target error before DANN", ylabel="target error after DANN")
     return canvas.finish(
         "sicilia_figure9",
@@ -199,7 +198,7 @@ def _divergence_against_gap(rows: pd.DataFrame) -> Figure:
             vmin=0,
             ax=axes,
         )
-        _diagonal(axes)
+        diagonal(axes)
         axes.set(title=f"{kind}, {critics} critics", ylabel="error gap")
     return canvas.finish(
         "sicilia_figure10",
@@ -207,7 +206,3 @@ def _divergence_against_gap(rows: pd.DataFrame) -> Figure:
         "The rows behind Table 1. A divergence that ranks shifts well rises with the gap; one "
         "that saturates piles up at the right edge.",
     )
-
-
-def _diagonal(axes: Axes) -> None:
-    axes.plot([0, 1], [0, 1], color="0.4", linestyle="--", linewidth=0.8)

@@ -40,6 +40,9 @@ def _findings(tables: Frames) -> Iterator[str]:
         ranked = ranked.query("critics != 'none'").dropna(subset="spearman")
         if parts := [f"{r.spearman:.2f} {r.kind} ({r.critics})" for r in ranked.itertuples()]:
             yield f"Spearman correlation of divergence with the error gap: {', '.join(parts)}."
+    if "chuang_table1" in tables:
+        for row in tables["chuang_table1"].query("method == 'proxy_risk'").itertuples():
+            yield f"Proxy risk is off by {row.error:.3f} on {row.dataset} ({row.candidate})."
 
 
 def _warnings(tables: Frames) -> Iterator[str]:
@@ -60,4 +63,4 @@ def _warnings(tables: Frames) -> Iterator[str]:
     ]:
         yield f"Some fits diverged and restarted: see the restarts column of {', '.join(names)}."
     if "skipped" in tables:
-        yield f"{len(tables['skipped'])} pairs have a source under min_source_rows: see skipped.csv."
+        yield f"{len(tables['skipped'])} pairs are under min_source_rows: see skipped.csv."

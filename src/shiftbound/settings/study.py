@@ -13,13 +13,18 @@ from shiftbound.settings.pac_bayes import (
     DivergenceSettings,
     GibbsSettings,
 )
+from shiftbound.settings.proxy import ProxySettings
 from shiftbound.settings.schedule import Precision, Schedule
 
-Analysis = Literal["bounds", "divergences", "comparisons", "dann"]
+ModelAnalysis = Literal["bounds", "divergences", "comparisons", "dann"]
+"""These run for each of a dataset's `models`."""
+ProxyAnalysis = Literal["proxy_risk", "complexity", "division", "early_stopping"]
+"""These have networks of their own."""
+Analysis = Literal[ModelAnalysis, ProxyAnalysis]
 Scenario = Literal[
     "single_source", "within_domain", "multi_source", "rotated", "noisy", "blended", "random"
 ]
-Stage = Literal["data", "features", "train", "gibbs", "divergence", "bounds", "report"]
+Stage = Literal["data", "features", "train", "gibbs", "divergence", "proxy", "bounds", "report"]
 SHIFTS: tuple[Scenario, ...] = ("rotated", "noisy", "blended", "random")
 
 
@@ -46,6 +51,8 @@ class Protocol(Settings):
     divergence: DivergenceSettings = DivergenceSettings()
     bounds: BoundSettings = BoundSettings()
     dann: DannSettings = DannSettings()
+    proxy: ProxySettings = ProxySettings()
+    """Changes to the paper's settings for this kind of data."""
 
 
 class Dataset(Protocol):

@@ -13,6 +13,7 @@ from shiftbound.errors import InputError
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
 from shiftbound.settings.datasets import DATASETS
 from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS
+from shiftbound.settings.proxy import PRESETS
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
 
 _RESERVED_STUDIES = ("cache", "reference")
@@ -58,7 +59,9 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
     if entry := DATASETS.get(benchmark):
         usual = tuple(domain for domain, known in entry.domains.items() if known.default)
         changes |= {"domains": dataset.domains or usual}
-        changes |= {"features": dataset.features or entry.features}
+        features = dataset.features or entry.features
+        kind = "images" if features == "resnet50" else entry.modality
+        changes |= {"features": features, "proxy": PRESETS[kind].overlaid(dataset.proxy)}
     dataset = dataset.model_copy(update=changes)
     # The order of a list, and a repeated entry, mean nothing.
     lists = ("seeds", "split_seeds", "analyses", "models", "scenarios", "domains", "pairs")
@@ -74,6 +77,7 @@ def _problems(dataset: Dataset) -> Iterator[str]:
     yield from _domain_problems(dataset)
     yield from _feature_problems(dataset)
     yield from _model_problems(dataset)
+    yield from _proxy_problems(dataset)
 
 
 def _domain_problems(dataset: Dataset) -> Iterator[str]:
@@ -130,6 +134,27 @@ def _model_problems(dataset: Dataset) -> Iterator[str]:
     encoders = any(architecture_entry(model).has_encoder for model in dataset.models)
     if "dann" in dataset.analyses and not encoders:
         yield "analyses: 'dann' needs a model with an encoder. Add mlp or cnn to models."
+
+
+def _proxy_problems(dataset: Dataset) -> Iterator[str]:
+    proxy, sweeps = dataset.proxy, dataset.proxy.sweeps
+    convolutional = proxy.network == "convolutional"
+    if convolutional and "pixels" not in str(dataset.features):
+        yield "proxy.network: 'convolutional' needs features: pixels. Use dense."
+    divisions = {"division": [proxy.division]}
+    if "proxy_risk" in dataset.analyses and proxy.complex_division:
+        divisions["complex_division"] = [proxy.complex_division]
+    if "division" in dataset.analyses:
+        divisions |= {
+            "sweeps.divisions": [*sweeps.divisions],
+            "sweeps.second_level": [*sweeps.second_level],
+        }
+    least, most = 1 + convolutional, proxy.depth - 1
+    for key, values in divisions.items():
+        if not least <= min(values) <= max(values) <= most:
+            yield f"proxy.{key}: with depth {proxy.depth}, a division is from {least} to {most}."
+    if convolutional and 1 in sweeps.encoder_depths:
+        yield "proxy.sweeps.encoder_depths: a convolutional encoder has at least 2 layers."
 
 
 def _unknown(what: str, name: str, known: Collection[str]) -> str:

@@ -16,7 +16,7 @@ from shiftbound.study.graph import Graph, Task, addresses
 from shiftbound.study.store import FORMAT_VERSION, Store
 
 JOB_SECONDS = 60
-GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence")
+GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence", "proxy")
 _BASE_MEGABYTES = 2000
 
 

@@ -1,14 +1,16 @@
 """Plan a whole study."""
 
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
+from typing import Any, get_args
 
 from shiftbound.errors import InputError
-from shiftbound.settings.study import Study
+from shiftbound.settings.study import ModelAnalysis, ProxyAnalysis, Study
 from shiftbound.study.graph import Cost, Graph, Task
 from shiftbound.study.pairs import Pair, pairs_of
 from shiftbound.study.plan_fits import Fits
 from shiftbound.study.plan_pac_bayes import PairAnalyses
+from shiftbound.study.plan_proxy import ProxyAnalyses
 from shiftbound.study.plan_samples import Samples, Supplies
 from shiftbound.study.records import Records
 
@@ -32,25 +34,47 @@ def plan_study(study: Study, supplies: Supplies) -> tuple[Graph, Task]:
 def _plan_dataset(samples: Samples, records: Records) -> None:
     dataset = samples.dataset
     pairs = [pair for pair in pairs_of(dataset) if not _skip(samples, pair, records)]
-    for model, split_seed, seed in product(dataset.models, dataset.split_seeds, dataset.seeds):
-        fits = Fits(samples, model, seed)
-        with samples.graph.grouped(samples.name, model, split_seed, seed):
-            for pair in pairs:
-                labels = _labels(samples, pair) | {
-                    "model": model,
-                    "split_seed": split_seed,
-                    "seed": seed,
-                }
-                analyses = PairAnalyses(fits, pair, split_seed, records, labels)
-                for analysis in dataset.analyses:
-                    getattr(analyses, analysis)()
+    of_models = [name for name in dataset.analyses if name in get_args(ModelAnalysis)]
+    of_proxies = [name for name in dataset.analyses if name in get_args(ProxyAnalysis)]
+    for model in dataset.models if of_models else ():
+        _plan_runs(PairAnalyses, of_models, samples, model, pairs, records)
+    if of_proxies:
+        # These take whole domains where they can, so other halves would repeat them.
+        first_halves = [
+            p
+            for p in pairs
+            if p.source.half == 0 and (p.target.half == 0 or p.scenario != "single_source")
+        ]
+        _plan_runs(ProxyAnalyses, of_proxies, samples, dataset.proxy.network, first_halves, records)
     for domain, reading in sorted(samples.readings.items()):
         labels = {
             "dataset": samples.name,
             "domain": domain,
             "digest": reading.files["path"].content,
         }
-        records.add("data", labels, reading)
+        records.add(
+            "data", labels, samples.graph.add(None, "collecting:domain_facts", domain=reading)
+        )
+
+
+def _plan_runs(
+    planner: type[PairAnalyses | ProxyAnalyses],
+    analyses: Sequence[str],
+    samples: Samples,
+    model: str,
+    pairs: list[Pair],
+    records: Records,
+) -> None:
+    for split_seed, seed in product(samples.dataset.split_seeds, samples.dataset.seeds):
+        fits, run = (
+            Fits(samples, model, seed),
+            {"model": model, "split_seed": split_seed, "seed": seed},
+        )
+        with samples.graph.grouped(samples.name, *run.values()):
+            for pair in pairs:
+                planned = planner(fits, pair, split_seed, records, _labels(samples, pair) | run)
+                for analysis in analyses:
+                    getattr(planned, analysis)()
 
 
 def _skip(samples: Samples, pair: Pair, records: Records) -> bool:

@@ -34,14 +34,21 @@ class Fits:
     def stream(self, *purpose: str | float) -> int:
         return derive_seed(self.seed, *purpose)
 
-    def untrained(self, sample: Sample) -> Model:
+    def untrained(
+        self,
+        sample: Sample,
+        function: str = "",
+        options: dict[str, Any] | None = None,
+        role: str = "",
+    ) -> Model:
+        """By default, of this architecture. Each `role` gets its own initial weights."""
         task = self.graph.add(
             None,
             "models:untrained",
             sample=self.samples.without_labels(sample),
-            architecture=Code(self.architecture.function),
-            options={},
-            seed=self.stream("initial", sample.name),
+            architecture=Code(function or self.architecture.function),
+            options=options or {},
+            seed=self.stream("initial" + role, sample.name),
         )
         return Model(task, f"untrained {sample.name}")
 

@@ -9,17 +9,25 @@ import numpy as np
 from shiftbound.study.result import Result
 
 
+def domain_facts(domain: Result) -> Result:
+    counts = {name: domain.values[name] for name in ("rows_read", "duplicates", "rows")}
+    return Result(row=counts | {"classes": len(domain.values["classes"])})
+
+
 def collect(records: list[dict[str, Any]], results: list[Result]) -> Result:
     """A record has a table, labels, and positions in `results`.
 
-    The first of those results gives the row's numbers, or none if the row does not apply. All of
-    them count towards its `restarts`.
+    The first of those results gives the numbers: its `row`, which is None if it does not apply,
+    and a row for each entry of its `columns`. All the results count towards `restarts`.
     """
     tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for record in records:
         sources = [results[position].values for position in record["results"]]
-        row = sources[0].get("row", sources[0]) if sources else {}
+        first = sources[0] if sources else {}
+        row, columns = first.get("row", {}), first.get("columns", {})
         if row is not None:
-            restarts = sum(values.get("restarts", 0) for values in sources)
-            tables[record["table"]].append(dict(record["labels"]) | row | {"restarts": restarts})
+            restarts = {"restarts": sum(values.get("restarts", 0) for values in sources)}
+            for entry in zip(*columns.values(), strict=True) if columns else [()]:
+                numbers = row | dict(zip(columns, entry, strict=True))
+                tables[record["table"]].append(dict(record["labels"]) | numbers | restarts)
     return Result({"tables": np.frombuffer(json.dumps(tables).encode(), np.uint8)})

@@ -42,6 +42,11 @@ class Pooled:
         sizes = torch.where(in_target, len(target), len(source))
         return cls(inputs, in_target, len(inputs) / (2 * sizes))
 
+    @property
+    def directions(self) -> Tensor:
+        """Where critics should disagree: in direction 0 on the target, in 1 on the source."""
+        return torch.stack([self.in_target, ~self.in_target])
+
     def gap(self, values: Tensor) -> Tensor:
         """The mean over the target minus the mean over the source, along the last axis."""
         values = values.double()
