@@ -24,3 +24,18 @@ def device(request):
         pytest.skip("no GPU")
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         yield request.param
+
+
+@pytest.fixture(scope="session")
+def small_resnet(tmp_path_factory):
+    """The folder of a tiny ResNet with random weights and batch statistics."""
+    from transformers import ConvNextImageProcessor, ResNetConfig, ResNetModel
+
+    folder = tmp_path_factory.mktemp("resnet")
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        model = ResNetModel(ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1]))
+        model(torch.randn(4, 3, 32, 32) + 1)
+    model.save_pretrained(folder)
+    ConvNextImageProcessor(size={"shortest_edge": 32}).save_pretrained(folder)
+    return folder

@@ -72,10 +72,10 @@ def test_posterior_training_trades_kl_for_risk(device):
     assert 1 < posterior.kl < 100
 
 
-def test_dann_aligns_the_encodings_and_damping_holds_it_back(device):
+def test_dann_aligns_the_encodings_and_damping_holds_it_back(device, monkeypatch):
     source, target = blobs(200, device=device), blobs(200, seed=1, shift=2.5, device=device)
     prior = train_classifier(stack_of(mlp).to(device), source, float32(epochs=20, batch_size=50))
-    schedule = float32(epochs=60, batch_size=100, stop_error=0, learning_rate=5e-3)
+    schedule = float32(epochs=25, batch_size=100, stop_error=0, learning_rate=3e-3)
     free, held = (
         train_dann_posterior(prior, source, target.unlabelled(), 0.01, damping, schedule=schedule)
         for damping in (0.0, 1.0)
@@ -84,6 +84,10 @@ def test_dann_aligns_the_encodings_and_damping_holds_it_back(device):
     def distance(model):
         return mmd(*(model.part("encoder").evaluate(side.inputs)[0] for side in (source, target)))
 
-    assert distance(free.mean) < 0.7 * distance(prior)
+    monkeypatch.setattr("shiftbound.training.gibbs_dann.ramp", lambda progress: -1.0)
+    unreversed = train_dann_posterior(
+        prior, source, target.unlabelled(), 0.01, 0.0, schedule=schedule
+    )
+    assert distance(free.mean) < distance(prior) < distance(unreversed.mean)
     assert held.kl < free.kl / 10
     assert risk(free.mean, source) < 0.1

@@ -1,62 +1,107 @@
-"""A cheap check model: kernel ridge regression that teaches itself the target."""
+"""A cheap check model: kernel ridge regression that teaches itself the target.
 
-import torch
-from torch import Tensor
-from torch.nn import functional as F
+Rows should be in random order, since at most the first `MAX_ROWS` of each side are fitted. The
+rest are only scored, so the cost grows linearly with them.
+"""
 
-MAX_ROWS = 2500
-"""Rows of each side that the regression is fitted on. The rest are only scored."""
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
+from scipy.special import softmax
+
+MAX_ROWS = 1500
+TEMPERATURE = 0.1
+"""Turns the regression's scores into soft labels."""
+_SHARPNESS, _RIDGE = 2.0, 0.3
 _BLOCK_ROWS = 4096
+_Array = NDArray[Any]
 
 
-class KernelRidge:
-    """Ridge regression on rows of length 1, with the kernel exp(sharpness (x . y - 1))."""
+class SourceModel:
+    """Ridge regression on one-hot labels, with an RBF kernel on centred rows of length 1."""
 
-    def __init__(self, rows: Tensor, sharpness: float = 2.0, ridge: float = 0.3) -> None:
-        self._rows, self._sharpness = rows, sharpness
-        kernel = self._kernel(rows)
-        kernel.diagonal().add_(ridge)
-        self._inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel))
+    def __init__(self, inputs: _Array, labels: _Array, classes: int) -> None:
+        inputs, labels = inputs[:MAX_ROWS], labels[:MAX_ROWS]
+        self.centre = inputs.mean(0)
+        # A constant column keeps some of a row's length, which matters when columns are few.
+        self._height = 0.3 * float(np.sqrt(inputs.var(0).sum())) + 1e-12
+        self.rows = self.unit(inputs, self.centre)
+        known = np.eye(classes, dtype=np.float32)[labels]
+        self.shares = known.mean(0)
+        self.inverse = _regularised_inverse(_kernel(self.rows, self.rows))
+        self.weights = self.inverse @ (known - self.shares)
+        self.left_out = known - self.weights / self.inverse.diagonal()[:, None]
+        """Each fitted row's scores from all the others."""
 
-    def leave_one_out(self, values: Tensor) -> Tensor:
-        """Each fitted row's prediction from all the others."""
-        return values - self._inverse @ values / self._inverse.diagonal()[:, None]
+    def unit(self, inputs: _Array, centre: _Array) -> _Array:
+        rows = np.full((len(inputs), len(centre) + 1), self._height, np.float32)
+        rows[:, :-1] = inputs - centre
+        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
-    def predict(self, values: Tensor, rows: Tensor) -> Tensor:
-        weights = self._inverse @ values
-        return torch.cat([self._kernel(block) @ weights for block in rows.split(_BLOCK_ROWS)])
+    def scores(self, inputs: _Array, centre: _Array, rows: _Array, weights: _Array) -> _Array:
+        """Of new inputs, under a regression with these rows and weights."""
+        blocks = np.split(inputs, range(_BLOCK_ROWS, len(inputs), _BLOCK_ROWS))
+        return np.concatenate(
+            [_kernel(self.unit(b, centre), rows) @ weights + self.shares for b in blocks]
+        )
 
-    def _kernel(self, rows: Tensor) -> Tensor:
-        return (rows @ self._rows.T).sub_(1).mul_(self._sharpness).exp_()
+
+class TargetModel:
+    """The source model, extended with target rows that are centred on `centre`."""
+
+    def __init__(self, source: SourceModel, inputs: _Array, centre: _Array) -> None:
+        self._source, self._others, self._centre = source, inputs[MAX_ROWS:], centre
+        self._rows = source.unit(inputs[:MAX_ROWS], centre)
+        across = _kernel(self._rows, source.rows)
+        self._from_source = across @ source.weights + source.shares
+        self._explained = across @ source.inverse
+        # The Schur complement's inverse is the target's block of the joint inverse.
+        self._inverse = _regularised_inverse(
+            _kernel(self._rows, self._rows) - self._explained @ across.T
+        )
+
+    def scores(self, rounds: int = 6, balance: float = 0.5) -> _Array:
+        """Scores of every target row, after some rounds of self-training.
+
+        A round turns the scores into soft labels, pulls their class shares towards the source's by
+        `balance`, and scores each row again from the source and all the other target rows.
+        """
+        source, scores = self._source, self._from_source
+        weights = np.zeros_like(scores)
+        for _ in range(rounds):
+            soft = softmax(scores / TEMPERATURE, axis=1)
+            soft *= ((source.shares + 1e-6) / (soft.mean(0) + 1e-6)) ** balance
+            soft /= soft.sum(1, keepdims=True)
+            weights = self._inverse @ (soft - self._from_source)
+            scores = soft - weights / self._inverse.diagonal()[:, None]
+        if not len(self._others):
+            return np.asarray(scores)
+        rows = np.concatenate([source.rows, self._rows])
+        joint = np.concatenate([source.weights - self._explained.T @ weights, weights])
+        return np.concatenate([scores, source.scores(self._others, self._centre, rows, joint)])
 
 
 def self_taught_labels(
-    source: Tensor,
-    labels: Tensor,
-    target: Tensor,
+    source: _Array,
+    labels: _Array,
+    target: _Array,
     classes: int,
     rounds: int = 6,
     balance: float = 0.5,
-) -> Tensor:
-    """Labels for the target, for each row of `labels`, which label the source.
+) -> _Array:
+    """Labels for the target, with each side centred on its own mean."""
+    model = TargetModel(SourceModel(source, labels, classes), target, target.mean(0))
+    return np.asarray(model.scores(rounds, balance).argmax(1))
 
-    Each side is centred on its own mean. After a fit on the source, each round turns the target's
-    scores into soft labels, pulls their class shares towards the source's by `balance`, and scores
-    each target row again from all the other rows. Rows should be in random order.
-    """
-    source, target = (F.normalize(x.flatten(1) - x.flatten(1).mean(0)) for x in (source, target))
-    source, fitted, others = source[:MAX_ROWS], target[:MAX_ROWS], target[MAX_ROWS:]
-    on_source, on_both = KernelRidge(source), KernelRidge(torch.cat([source, fitted]))
-    results = []
-    for known in F.one_hot(labels[:, :MAX_ROWS], classes).float():
-        shares = known.mean(0)
-        scores = on_source.predict(known - shares, target) + shares
-        for remaining in reversed(range(rounds)):
-            soft = (scores[:MAX_ROWS] / 0.1).softmax(1)
-            soft = F.normalize(soft * ((shares + 1e-6) / (soft.mean(0) + 1e-6)) ** balance, p=1)
-            values = torch.cat([known, soft]) - shares
-            scores = on_both.leave_one_out(values)[len(source) :] + shares
-            if not remaining:
-                scores = torch.cat([scores, on_both.predict(values, others) + shares])
-        results.append(scores.argmax(1))
-    return torch.stack(results)
+
+def _kernel(left: _Array, right: _Array) -> _Array:
+    return np.asarray(np.exp(_SHARPNESS * (left @ right.T - 1)))
+
+
+def _regularised_inverse(kernel: _Array) -> _Array:
+    kernel[np.diag_indices_from(kernel)] += _RIDGE
+    factor, _ = lapack.spotrf(kernel, lower=True, clean=True)
+    lower, _ = lapack.spotri(factor, lower=True)
+    return np.asarray(lower + np.tril(lower, -1).T)

@@ -3,6 +3,7 @@
 Members are ordered by model, then direction, then try.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -24,7 +25,6 @@ from shiftbound.training.samples import Pooled
 from shiftbound.training.supervised import label_loss, minimise, of_batch
 
 Shape = tuple[int, int, int]
-_TRIES = 3
 
 
 def second_best_critics(
@@ -53,13 +53,16 @@ def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> 
 def avoiding_critics(
     model: Stack, pooled: Pooled, schedule: Schedule, seed: int
 ) -> tuple[Stack, Shape]:
-    """Tuned: Adam, any other class will do, and three tries, one of which starts at the model."""
-    owners = [member for member in range(len(model)) for _ in range(2 * _TRIES)]
-    labels = predict(model, pooled.inputs)[owners]
-    should_disagree = pooled.directions.repeat_interleave(_TRIES, 0).repeat(len(model), 1)
-    start = model.reinitialised(len(owners), seed)
-    for name, value in start.state.items():
-        value[::_TRIES] = model.state[name][owners[::_TRIES]]
+    """Tuned: the paper's critics, and three tries with Adam in which any other class will do.
+
+    The tries start from the paper's critics, from the model, and afresh.
+    """
+    owners = [member for member in range(len(model)) for _ in pooled.directions]
+    papers, _ = second_best_critics(model, pooled, schedule, seed)
+    fresh = model.reinitialised(len(owners), derive_seed(seed, "fresh"))
+    start = _side_by_side(papers, model.members(owners), fresh)
+    labels = predict(model, pooled.inputs)[owners].repeat_interleave(3, 0)
+    should_disagree = pooled.directions.repeat(len(model), 1).repeat_interleave(3, 0)
 
     def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
         own, wanted = of_batch(labels, batch), of_batch(should_disagree, batch)
@@ -67,22 +70,28 @@ def avoiding_critics(
         return losses, is_wrong(scores[0], own) != wanted
 
     trained = minimise([start], row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
-    return trained.stacks[0], (len(model), 2, _TRIES)
+    return _side_by_side(papers, trained.stacks[0]), (len(model), 2, 4)
 
 
 def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
-    """Tuned: Adam, and three tries at the likelihood that two sampled predictions differ."""
-    should_disagree = pooled.directions.repeat_interleave(_TRIES, 0)
+    """Tuned: the paper's pairs, and two tries with Adam at the likelihood of disagreeing.
+
+    The tries start from the paper's pairs, and afresh.
+    """
+    papers = margin_pairs(like, pooled, schedule, seed)
+    starts = [
+        _side_by_side(stack, like.reinitialised(2, derive_seed(seed, "fresh", which)))
+        for which, stack in enumerate(papers)
+    ]
+    should_disagree = pooled.directions.repeat_interleave(2, 0)
 
     def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
         wanted = of_batch(should_disagree, batch)
         first, second = (values.detach().mT.max(1).indices for values in scores)
         return agreement_loss(scores[0], scores[1], wanted), (first != second) != wanted
 
-    starts = [like.reinitialised(2 * _TRIES, derive_seed(seed, which)) for which in (0, 1)]
-    return minimise(
-        starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed
-    ).stacks
+    trained = minimise(starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
+    return [*map(_side_by_side, papers, trained.stacks)]
 
 
 def guided_critics(
@@ -93,13 +102,27 @@ def guided_critics(
     This critic does not seek the supremum. It disagrees where a better classifier of the target
     would, so its gap follows the gap in error.
     """
-    source, target = pooled.inputs[~pooled.in_target], pooled.inputs[pooled.in_target]
-    scores = model.evaluate(source)
-    own = scores.argmax(2)
-    labels = torch.cat([own, self_taught_labels(source, own, target, scores.shape[2])], 1)
+    sides = [pooled.inputs[rows] for rows in pooled.directions.flip(0)]
+    scores = model.evaluate(sides[0])
+    source, target = (inputs.flatten(1).cpu().numpy() for inputs in sides)
+    own = scores.argmax(2).cpu().numpy()
+    guides = [self_taught_labels(source, row, target, scores.shape[2]) for row in own]
+    labels = torch.tensor(np.hstack([own, guides]), device=model.device)
     start = model.reinitialised(len(model), seed)
     trained = minimise([start], label_loss(labels), pooled.inputs, pooled.weights, schedule, seed)
     return trained.stacks[0], (len(model), 1, 1)
+
+
+def _side_by_side(first: Stack, *others: Stack) -> Stack:
+    """Each member of `first`, followed by its share of the members of each other stack."""
+    return first.with_state(
+        {
+            name: torch.cat(
+                [s.state[name].unflatten(0, (len(first), -1)) for s in (first, *others)], 1
+            ).flatten(0, 1)
+            for name in first.state
+        }
+    )
 
 
 def _with_adam(schedule: Schedule) -> Schedule:

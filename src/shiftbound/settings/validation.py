@@ -60,7 +60,8 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
         usual = tuple(domain for domain, known in entry.domains.items() if known.default)
         changes |= {"domains": dataset.domains or usual}
         features = dataset.features or entry.features
-        kind = "images" if features == "resnet50" else entry.modality
+        encoded = entry.modality == "pixels" and "pixels" not in features
+        kind = "images" if encoded else entry.modality
         changes |= {"features": features, "proxy": PRESETS[kind].overlaid(dataset.proxy)}
     dataset = dataset.model_copy(update=changes)
     # The order of a list, and a repeated entry, mean nothing.

@@ -13,7 +13,7 @@ from shiftbound.study.plan_samples import Sample, Samples
 
 _FLOPS_PER_SECOND = 6e10
 _STEP_SECONDS = 1e-3
-_WORK_OF_CRITICS = {"paper": 1, "tuned": 3, "guided": 1}
+_WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
 
 
 @dataclass(frozen=True)
@@ -184,12 +184,22 @@ class Fits:
             draw_seed=self.stream("draws", posterior.name),
         )
 
-    def encoded(self, model: Model, sample: Sample) -> Sample:
-        task = self.graph.add(None, "restriction:encoded", model=model.task, sample=sample.task)
-        return replace(sample, task=task)
-
-    def predictor(self, model: Model) -> Model:
-        return replace(model, task=self.graph.add(None, "restriction:predictor", model=model.task))
+    def restricted(
+        self, model: Model, source: Sample, target: Sample
+    ) -> tuple[Model, Sample, Sample]:
+        """The model's predictor, and the samples as its encoder leaves them."""
+        example = self.samples.without_labels(source)
+        head = self.graph.add(None, "restriction:predictor", model=model.task, source=example)
+        source, target = (
+            replace(
+                side,
+                task=self.graph.add(
+                    None, "restriction:encoded", model=model.task, head=head, sample=side.task
+                ),
+            )
+            for side in (source, target)
+        )
+        return replace(model, task=head), source, target
 
     def fit(
         self,

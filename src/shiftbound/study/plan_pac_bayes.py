@@ -97,8 +97,8 @@ class PairAnalyses:
             self._record(
                 "after_dann", labels, fits.errors(posterior, *both, "gibbs"), posterior.task
             )
-            head = fits.predictor(posterior)
-            latent = fits.encoded(posterior, both[0]), fits.encoded(posterior, both[1])
+            head, encoded_source, encoded_target = fits.restricted(posterior, *both)
+            latent = encoded_source, encoded_target
             restricted = fits.minimiser(*latent, head)
             for theorem, kind, minimiser, divergence in (
                 (

@@ -18,6 +18,7 @@ from shiftbound.study.result import Result
 from shiftbound.study.store import Store
 
 MAX_RESTARTS = 25
+_RESTARTS_AT_FULL_RATE = 2
 _log = logging.getLogger(__name__)
 
 
@@ -26,7 +27,7 @@ class Worker:
 
     def __init__(self, store: Store, job: dict[str, Any]) -> None:
         self._store, self._job = store, job
-        self._result = lru_cache(maxsize=16)(self._load_or_compute)
+        self.result = lru_cache(maxsize=16)(self._load_or_compute)
 
     def run(self) -> None:
         self._check_code()
@@ -49,7 +50,7 @@ class Worker:
         arguments = task["settings"] | {name: Path(f["path"]) for name, f in task["files"].items()}
         for name, given in task["inputs"].items():
             many = isinstance(given, list)
-            arguments[name] = [*map(self._result, given)] if many else self._result(given)
+            arguments[name] = [*map(self.result, given)] if many else self.result(given)
         if "device" in inspect.signature(function).parameters:
             arguments["device"] = self._job["device"]
         return _restarting(function, arguments)
@@ -75,11 +76,19 @@ def _function(reference: str) -> Callable[..., Result]:
 
 
 def _restarting(function: Callable[..., Result], arguments: dict[str, Any]) -> Result:
-    """A fit that diverges starts again from a new seed, and its result says how often."""
+    """A fit that diverges starts again from a new seed, and its result says how often.
+
+    When new seeds alone do not help, each further restart also halves the learning rate.
+    """
     for restarts in range(MAX_RESTARTS + 1):
-        again = {"seed": derive_seed(arguments["seed"], "restart", restarts)} if restarts else {}
+        changes: dict[str, Any] = {}
+        if restarts:
+            changes["seed"] = derive_seed(arguments["seed"], "restart", restarts)
+        if restarts > _RESTARTS_AT_FULL_RATE and (schedule := arguments.get("schedule")):
+            rate = schedule["learning_rate"] / 2 ** (restarts - _RESTARTS_AT_FULL_RATE)
+            changes["schedule"] = schedule | {"learning_rate": rate}
         try:
-            result = function(**arguments | again)
+            result = function(**arguments | changes)
         except Diverged as error:
             _log.warning("%s: %s", function.__name__, error)
             continue
@@ -87,7 +96,7 @@ def _restarting(function: Callable[..., Result], arguments: dict[str, Any]) -> R
             result.values["restarts"] = restarts
         return result
     raise InputError(
-        f"The fit '{function.__name__}' diverged under {MAX_RESTARTS + 1} seeds. "
+        f"The fit '{function.__name__}' diverged {MAX_RESTARTS + 1} times. "
         "Lower its learning_rate, or set scale: true."
     )
 

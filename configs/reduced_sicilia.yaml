@@ -1,5 +1,5 @@
 # Every table and figure of Sicilia et al., from real benchmarks, with few pairs, draws and epochs.
-study: reduced
+study: reduced_sicilia
 analyses: [bounds, divergences, comparisons]
 models: [linear]
 training: {epochs: 45}
