@@ -50,7 +50,7 @@ from shiftbound.workflow import prepare
         ({}, {"pairs": [], "scenarios": ["multi_source"]}, "'multi_source' needs 3 domains"),
         ({}, {"analyses": ["dann"]}, "'dann' needs a model with an encoder"),
         ({}, {"proxy": {"division": 7}}, "proxy.division: with depth 7, a division is from 2 to 6"),
-        ({"min_source_rows": 1000}, {}, "min_source_rows: every source is smaller"),
+        ({"min_source_rows": 1000}, {}, "Lower min_source_rows"),
         (
             {"data_dir": "nowhere"},
             {"benchmark": "discourse_a", "pairs": [["pdtb", "pdtb"]]},
@@ -102,7 +102,7 @@ def test_small_sources_are_skipped_and_listed(tmp_path):
     dataset = {"max_rows": 1900, "pairs": [["mnist", "sklearn"], ["sklearn", "mnist"]]}
     config = tiny(tmp_path, dataset, min_source_rows=900, analyses=["divergences"])
     run_here(config, report=True)
-    assert table(config, "skipped")[["source", "source_rows"]].to_numpy().tolist() == [
-        ["sklearn", 898]
+    assert table(config, "skipped").reason.tolist() == [
+        "the source has 898 rows, under min_source_rows"
     ]
     assert table(config, "models")["source"].tolist() == ["mnist"]

@@ -69,7 +69,9 @@ def test_dann_adapts_where_supervised_learning_does_not(check_model, supervised)
 
 
 def test_a_good_check_model_gives_each_candidates_error(supervised):
-    knows_the_target = Labelled(torch.cat([SOURCE.inputs, TARGET.inputs]), torch.cat([SOURCE.labels, TARGET.labels]))
+    knows_the_target = Labelled(
+        torch.cat([SOURCE.inputs, TARGET.inputs]), torch.cat([SOURCE.labels, TARGET.labels])
+    )
     check_model = train_invariant(Classifier(small(2)), knows_the_target, TEST, schedule=SCHEDULE)
     before = check_model.members([0])
     both = supervised.network.with_state(

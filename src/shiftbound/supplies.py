@@ -2,11 +2,11 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from shiftbound import hardware
 from shiftbound.data.locate import obtain
-from shiftbound.errors import InputError
-from shiftbound.features.weights import hub_snapshot
+from shiftbound.features.weights import weights_folder
 from shiftbound.settings.datasets import TORCHVISION_V1, Origin
 from shiftbound.settings.encoders import TORCHVISION_WEIGHTS
 from shiftbound.settings.schedule import Precision
@@ -29,21 +29,19 @@ class LocalSupplies:
     def weights(self, name: str, key: str) -> File:
         if name == TORCHVISION_WEIGHTS:
             return self.data(TORCHVISION_V1, key)
-        folder = Path(name).expanduser()
-        if not folder.exists():
-            snapshot = hub_snapshot(name, key)
-            return File(snapshot, f"{name}@{snapshot.name}", watched=False)
-        if not (folder / "config.json").exists() or not any(folder.glob("*.safetensors")):
-            raise InputError(
-                f"{key}: {folder} lacks config.json or safetensors weights. "
-                "Give a folder written by transformers' save_pretrained."
-            )
-        return self._file(folder)
+        folder = weights_folder(name, key)
+        if Path(name).expanduser().exists():
+            return self._file(folder)
+        return File(folder, f"{name}@{folder.name}", watched=False)
 
-    def row_count(self, reading: Task) -> int:
+    def file(self, path: Path) -> File:
+        return self._file(path)
+
+    def facts(self, reading: Task) -> dict[str, Any]:
+        """The values of a task with no inputs, which runs now if it is not stored."""
         job = {"code": {}, "tasks": {reading.address: describe_task(reading)}}
         Worker(self._store, job).run()
-        return int(self._store.load(reading.address).values["rows"])
+        return self._store.load(reading.address).values
 
     def precision(self, asked: Precision) -> Precision:
         chosen = self._study.precision if asked == "auto" else asked

@@ -66,36 +66,49 @@ def assemble(
     delta: float = 0.05,
 ) -> Bound:
     """Fill in a theorem. One divergence for each of the first draws gives Eq. 16."""
-    values = np.asarray(divergence, float)
-    reported = float(values.mean())
-    if values.ndim:
-        source, target = (replace(s, draws=s.draws[: len(values)]) for s in (source, target))
-        reported += hoeffding(len(values), delta)
+    m = len(target.labels)
+    terms = label_free_terms(source.draws != source.labels, divergence, kl, m, delta)
+    draws, source_risk = terms["draws"], terms["source_risk"]
+    source, target = (replace(side, draws=side.draws[:draws]) for side in (source, target))
     per_draw = theorem == "thm2"
     flatness = 0.0 if per_draw else source.flatness + target.flatness
-    certified = float(np.maximum(values, minimiser_gap(source, target, per_draw)).mean())
+    certified = float(np.maximum(divergence, minimiser_gap(source, target, per_draw)).mean())
     adaptability = source.risk(source.minimiser) + target.risk(target.minimiser)
-    source_risk, target_risk = source.risk(source.draws), target.risk(target.draws)
-    draws, m = target.draws.shape
+    target_risk = target.risk(target.draws)
     empirical = flatness + adaptability + source_risk + certified
     return Bound(
-        source_risk=source_risk,
-        divergence=reported,
+        **terms,
         adaptability=adaptability,
         flatness=flatness,
-        kl=kl,
-        m=m,
-        draws=draws,
-        delta=delta,
-        complexity=theorems.complexity(kl, m, delta),
         bound=theorems.adaptation_bound(
-            source_risk, reported, adaptability, kl, m, delta, flatness
+            source_risk, terms["divergence"], adaptability, kl, m, delta, flatness
         ),
         certified_divergence=certified,
         certificate=theorems.certificate(empirical, draws, kl, m, delta),
         direct_certificate=theorems.certificate(target_risk, draws, kl, m, delta),
         target_risk=target_risk,
     )
+
+
+def label_free_terms(
+    wrong_on_source: NDArray[Any],
+    divergence: float | Sequence[float],
+    kl: float,
+    m: int,
+    delta: float,
+) -> dict[str, Any]:
+    """The fields of `Bound` that need no target labels, from each draw's source mistakes."""
+    values = np.asarray(divergence, float)
+    draws = len(values) if values.ndim else len(wrong_on_source)
+    return {
+        "source_risk": float(wrong_on_source[:draws].mean()),
+        "divergence": float(values.mean()) + (hoeffding(draws, delta) if values.ndim else 0),
+        "kl": kl,
+        "m": m,
+        "draws": draws,
+        "delta": delta,
+        "complexity": theorems.complexity(kl, m, delta),
+    }
 
 
 def minimiser_gap(source: Predictions, target: Predictions, per_draw: bool) -> NDArray[np.float64]:

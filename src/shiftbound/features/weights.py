@@ -7,6 +7,23 @@ from shiftbound.errors import InputError
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 
+def weights_folder(name: str, key: str) -> Path:
+    """A local folder of weights, or failing that the hub model of this name."""
+    folder = Path(name).expanduser()
+    if not folder.exists():
+        return hub_snapshot(name, key)
+    if not _is_complete(folder):
+        raise InputError(
+            f"{key}: {folder} lacks config.json or safetensors weights. "
+            "Give a folder written by transformers' save_pretrained."
+        )
+    return folder
+
+
+def _is_complete(folder: Path) -> bool:
+    return (folder / "config.json").exists() and any(folder.glob("*.safetensors"))
+
+
 def hub_snapshot(name: str, key: str) -> Path:
     """The local folder of a hub model, named after its revision. A cached one needs no network."""
     from huggingface_hub import snapshot_download
@@ -18,7 +35,7 @@ def hub_snapshot(name: str, key: str) -> Path:
         except Exception as error:  # the hub passes on those of its HTTP client too
             problem = str(error).strip().splitlines()[0]
             continue
-        if (folder / "config.json").exists() and any(folder.glob("*.safetensors")):
+        if _is_complete(folder):
             return folder
         problem = "it has no safetensors weights"
     raise InputError(

@@ -55,7 +55,8 @@ class TargetModel:
         self._source, self._others, self._centre = source, inputs[MAX_ROWS:], centre
         self._rows = source.unit(inputs[:MAX_ROWS], centre)
         across = _kernel(self._rows, source.rows)
-        self._from_source = across @ source.weights + source.shares
+        self.fitted_scores = across @ source.weights + source.shares
+        """Of the fitted target rows, from the source alone."""
         self._explained = across @ source.inverse
         # The Schur complement's inverse is the target's block of the joint inverse.
         self._inverse = _regularised_inverse(
@@ -68,13 +69,13 @@ class TargetModel:
         A round turns the scores into soft labels, pulls their class shares towards the source's by
         `balance`, and scores each row again from the source and all the other target rows.
         """
-        source, scores = self._source, self._from_source
+        source, scores = self._source, self.fitted_scores
         weights = np.zeros_like(scores)
         for _ in range(rounds):
             soft = softmax(scores / TEMPERATURE, axis=1)
             soft *= ((source.shares + 1e-6) / (soft.mean(0) + 1e-6)) ** balance
             soft /= soft.sum(1, keepdims=True)
-            weights = self._inverse @ (soft - self._from_source)
+            weights = self._inverse @ (soft - self.fitted_scores)
             scores = soft - weights / self._inverse.diagonal()[:, None]
         if not len(self._others):
             return np.asarray(scores)

@@ -23,6 +23,11 @@ _MARKS = {
         "true target risk",
         {"marker": "D", "color": "black", "edgecolors": "white", "s": 34},
     ),
+    "proxy_risk": ("proxy risk", {"marker": "^", "color": "white", "edgecolors": "black", "s": 30}),
+    "auto": (
+        "estimate (auto)",
+        {"marker": "o", "color": PALETTE[8], "edgecolors": "black", "s": 22},
+    ),
     "certificate": ("certificate", {"marker": "|", "color": "black", "s": 150, "linewidths": 1.8}),
 }
 
@@ -71,7 +76,7 @@ def tables(frames: Frames) -> Iterator[Table]:
 
 
 def _shortcut_cost(bounds: pd.DataFrame) -> pd.DataFrame:
-    dependent = bounds.query("method == 'source_only' and divergence_kind == 'dependent'")
+    dependent = bounds.dropna().query("method == 'source_only' and divergence_kind == 'dependent'")
     exact, shortcut = (dependent[dependent["theorem"] == name] for name in ("thm2", "thm6"))
     both = exact[[*RUN, "draws", "divergence", "bound"]].merge(
         shortcut[[*RUN, "divergence", "flatness", "bound"]], on=RUN, suffixes=("_eq16", "_thm6")
@@ -86,12 +91,21 @@ def figures(frames: Frames) -> Iterator[Figure]:
     bounds["bar"] = pair_names(bounds) + ("\n" + bounds["training"]).where(
         bounds["method"] == "dann", ""
     )
+    bounds["bar"] += bounds["note"].where(
+        bounds["note"] == "", "\nno labels: some terms unavailable"
+    )
+    if "estimates" in frames:
+        estimates = frames["estimates"].pivot_table("estimate", RUN, "method").reset_index()
+        bounds = bounds.merge(estimates.assign(training="source only"), how="left")
+    marks = [column for column in _MARKS if column in bounds]
     for (dataset, method, model), rows in bounds.groupby(["dataset", "method", "model"]):
         variants = [name for name in VARIANTS.values() if name in set(rows["variant"])]
-        height = 1.0 + rows["bar"].nunique() * (0.36 if method == "dann" else 0.24)
+        height = 1.0 + rows["bar"].nunique() * (
+            0.36 if rows["bar"].str.contains("\n").any() else 0.26
+        )
         canvas = Canvas(len(variants), width=3.6, height=height, share_x=True, share_y=True)
         for axes, variant in zip(canvas.axes, variants, strict=True):
-            _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*TERMS, *_MARKS]))
+            _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*TERMS, *marks]))
             axes.set(title=variant, xlabel="error")
         canvas.axes[0].set_ylabel("source → target")
         yield canvas.finish(
@@ -99,7 +113,8 @@ def figures(frames: Frames) -> Iterator[Figure]:
             f"Bounds on {dataset}: {model}" + (" after DANN" if method == "dann" else ""),
             "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
             "true Gibbs risk on the target, and the tick is the certificate. Past the dashed line "
-            "a bound says nothing.",
+            "a bound says nothing. A triangle or circle is a label-free estimate of the source "
+            "model's target error.",
         )
 
 
@@ -111,7 +126,9 @@ def _stack(axes: Axes, means: pd.DataFrame) -> None:
             means["bar"], means[term], 0.72, starts[term], color=colour, label=label, linewidth=0
         )
     for column, (label, look) in _MARKS.items():
-        axes.scatter(means[column], means["bar"], label=label, zorder=3, clip_on=False, **look)  # type: ignore[arg-type]
+        if column not in means or means[column].isna().all():
+            continue
+        axes.scatter(means[column], means["bar"], label=label, zorder=3, clip_on=False, **look)
     axes.axvline(1, color="0.4", linestyle="--", linewidth=0.8)
     axes.set_ylim(len(means) - 0.5, -0.5)
     axes.grid(axis="y", visible=False)

@@ -3,6 +3,7 @@
 from shiftbound.report import (
     bounds,
     chuang_figures,
+    leaderboard,
     measurements,
     proxy_tables,
     rankings,
@@ -14,11 +15,17 @@ from shiftbound.report.table import Table
 
 
 def tables_of(frames: Frames) -> list[Table]:
-    parts = (bounds.tables, rankings.tables, proxy_tables.tables, measurements.tables)
+    parts = (
+        bounds.tables,
+        leaderboard.tables,
+        rankings.tables,
+        proxy_tables.tables,
+        measurements.tables,
+    )
     return [table for part in parts for table in part(frames)]
 
 
 def figures_of(frames: Frames) -> list[Figure]:
-    parts = (bounds.figures, sicilia_figures.figures, chuang_figures.figures)
+    parts = (bounds.figures, leaderboard.figures, sicilia_figures.figures, chuang_figures.figures)
     with style():
         return [figure for part in parts for figure in part(frames)]

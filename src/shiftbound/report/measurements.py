@@ -65,8 +65,8 @@ def tables(frames: Frames) -> Iterator[Table]:
     yield Table("data", "Data", caption, data, data)
     if "skipped" in frames:
         rows = frames["skipped"].drop(columns="restarts")
-        shown = rows[["dataset", "source", "source_rows", "min_source_rows"]].drop_duplicates()
-        yield Table("skipped", "Skipped sources", "These are under min_source_rows.", rows, shown)
+        shown = rows[[*DOMAINS, "reason"]].drop_duplicates()
+        yield Table("skipped", "Skipped", "What the study left out, and why.", rows, shown)
 
 
 def with_learning_check(models: pd.DataFrame) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def with_error_gaps(frames: Frames) -> pd.DataFrame:
         germain = frames["germain"].assign(kind="germain", critics="none", evaluation="in_sample")
         statistics = pd.concat([statistics, germain[statistics.columns]])
     trained = frames["models"].query("state == 'trained'")
-    errors = trained[[*RUN, "source_error", "target_error", "error_gap"]]
+    errors = trained[[*RUN, "source_error", "target_error", "error_gap", "note"]]
     return statistics.merge(errors, on=RUN, validate="many_to_one")
 
 
@@ -33,7 +33,10 @@ def tables(frames: Frames) -> Iterator[Table]:
     if "divergences" not in frames:
         return
     rows = with_error_gaps(frames)
-    rankings = _correlations(rows)
+    yield Table("divergences", "Divergences", "Each divergence beside the error gap.", rows)
+    if rows["error_gap"].isna().all():
+        return
+    rankings = _correlations(rows.dropna(subset="error_gap"))
     method = (
         "Correlation with the absolute gap between source and target error, over all rows (pair, "
         "model, seeds). Brackets hold 95% bootstrap intervals over pairs."
@@ -56,7 +59,6 @@ def tables(frames: Frames) -> Iterator[Table]:
         rankings,
         _readable(rankings, [*STATISTIC, "family"]),
     )
-    yield Table("divergences", "Divergences", "Each divergence beside the error gap.", rows)
 
 
 def _correlations(rows: pd.DataFrame) -> pd.DataFrame:

@@ -13,8 +13,9 @@ from shiftbound.report.rankings import with_error_gaps
 
 
 def figures(frames: Frames) -> Iterator[Figure]:
-    if "bounds" in frames:
-        flat = frames["bounds"].query("theorem == 'thm6'")
+    if "bounds" in frames and len(
+        flat := frames["bounds"].query("theorem == 'thm6' and note == ''")
+    ):
         yield _flatness(flat)
         yield _flatness_against_kl(flat)
     if "after_dann" in frames:
@@ -26,7 +27,7 @@ def figures(frames: Frames) -> Iterator[Figure]:
         yield _germain(frames["germain"])
     if "divergences" in frames:
         rows = with_error_gaps(frames).query("critics != 'none' and evaluation == 'in_sample'")
-        if len(rows):
+        if len(rows := rows.dropna(subset="error_gap")):
             yield _divergence_against_gap(rows)
 
 
@@ -109,7 +110,9 @@ def _adaptability(least: pd.DataFrame) -> Iterator[Figure]:
 
 
 def _target_errors(models: pd.DataFrame) -> Figure:
-    compared = models[models["dataset"].isin(models.query("state == 'untrained'")["dataset"])]
+    compared = models[
+        models["dataset"].isin(models.query("state == 'untrained'")["dataset"])
+    ].query("note == ''")
     setting = np.where(compared["scenario"] == "within_domain", "within a domain", "across domains")
     canvas, palette = Canvas(len(set(setting))), colours(["trained", "untrained"])
     for axes, (name, rows) in zip(canvas.axes, compared.groupby(setting), strict=True):

@@ -23,8 +23,18 @@ def summarise(tables: Frames) -> Summary:
 
 
 def _findings(tables: Frames) -> Iterator[str]:
-    if "bounds" in tables:
-        bounds = tables["bounds"]
+    if "estimates" in tables:
+        unknown = tables["estimates"].query("target_error.isna() and method == 'auto'")
+        means = unknown.groupby(["dataset", "source", "target", "model"])[
+            ["estimate", "upper"]
+        ].mean()
+        for (dataset, source, target, model), (error, upper) in means.head(10).iterrows():
+            yield f"{dataset}, {source} to {target}, {model}: error {error:.3f}, up to {upper:.3f}."
+    if "leaderboard" in tables:
+        board = tables["leaderboard"].query("family == 'all'")
+        errors = ", ".join(f"{row.method} {row.error:.3f}" for row in board.itertuples())
+        yield f"Mean absolute error of the label-free estimates: {errors}."
+    if "bounds" in tables and len(bounds := tables["bounds"].dropna(subset="bound")):
         best = bounds.loc[bounds["certificate"].idxmin()]
         yield (
             f"{len(bounds)} bounds: {(bounds['bound'] < 1).sum()} are below 1 as printed, and "
@@ -52,7 +62,8 @@ def _warnings(tables: Frames) -> Iterator[str]:
         pd.concat(trained).groupby(["dataset", "model"]) if trained else ()
     ):
         if len(failed := rows[~rows["learned"]]):
-            sources = ", ".join(failed["source"].unique())
+            first, *others = failed["source"].unique()
+            sources = first + (f" and {len(others)} more" if others else "")
             yield (
                 f"{model} did not learn {sources} in {dataset}: "
                 f"its source error reaches {failed['source_error'].max():.2f}. Try "
@@ -63,4 +74,4 @@ def _warnings(tables: Frames) -> Iterator[str]:
     ]:
         yield f"Some fits diverged and restarted: see the restarts column of {', '.join(names)}."
     if "skipped" in tables:
-        yield f"{len(tables['skipped'])} pairs are under min_source_rows: see skipped.csv."
+        yield f"Skipped {len(tables['skipped'])} pairs or analyses: skipped.csv says why."

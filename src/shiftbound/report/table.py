@@ -27,8 +27,13 @@ class Table:
         if (silent := self.tidy.isna().any(axis=1) & ~pd.Series(explained, self.tidy.index)).any():
             raise ValueError(f"{self.name} has missing values in\n{self.tidy[silent].iloc[0]}")
 
+    def csv(self) -> str:
+        text = self.tidy.select_dtypes(exclude=["number", "bool"]).map(_spreadsheet_safe)
+        safe = self.tidy.assign(**text).rename(columns=_spreadsheet_safe)
+        return str(safe.to_csv(index=False, lineterminator="\n"))
+
     def files(self) -> dict[str, bytes]:
-        texts = {"csv": self.tidy.map(_spreadsheet_safe).to_csv(index=False, lineterminator="\n")}
+        texts = {"csv": self.csv()}
         if self.shown is not None:
             texts |= {"md": self._markdown(), "tex": self._latex()}
         return {f"tables/{self.name}.{suffix}": text.encode() for suffix, text in texts.items()}

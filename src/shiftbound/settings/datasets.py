@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Modality = Literal["pixels", "images", "text", "ngrams"]
+Modality = Literal["pixels", "images", "text", "ngrams", "table"]
 
 
 @dataclass(frozen=True)

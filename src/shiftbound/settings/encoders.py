@@ -27,6 +27,7 @@ _BERT = "google-bert/bert-base-uncased"
 _SENTENCE_BERT = "sentence-transformers/all-MiniLM-L6-v2"
 
 ENCODERS = {
+    "columns": EncoderEntry("", ("table",), "none", 2048),
     "pixels": EncoderEntry("shiftbound.features.pixels:grey", ("pixels",), "pixels", 784),
     "colour_pixels": EncoderEntry("shiftbound.features.pixels:colour", ("pixels",), "pixels", 2352),
     "resnet50": EncoderEntry(

@@ -73,6 +73,7 @@ class ProxySettings(Settings):
 PRESETS: dict[Modality, ProxySettings] = {
     "images": ProxySettings(),
     "text": ProxySettings(),
+    "table": ProxySettings(),
     "ngrams": ProxySettings(
         width=128,
         depth=8,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from shiftbound.settings.base import Name, Settings
 from shiftbound.settings.pac_bayes import (
@@ -16,7 +16,7 @@ from shiftbound.settings.pac_bayes import (
 from shiftbound.settings.proxy import ProxySettings
 from shiftbound.settings.schedule import Precision, Schedule
 
-ModelAnalysis = Literal["bounds", "divergences", "comparisons", "dann"]
+ModelAnalysis = Literal["bounds", "divergences", "comparisons", "dann", "estimates"]
 """These run for each of a dataset's `models`."""
 ProxyAnalysis = Literal["proxy_risk", "complexity", "division", "early_stopping"]
 """These have networks of their own."""
@@ -45,6 +45,8 @@ class Protocol(Settings):
     """Smaller sources are skipped, and listed."""
     scale: bool = True
     """Log counts, and dense rows of length sqrt(width). Pixels are normalised either way."""
+    estimators: tuple[str, ...] = Field(("auto", "atc", "cot", "proxy_risk"), min_length=1)
+    """For the analysis `estimates`. Their ceilings use `bounds.delta`."""
     training: Schedule = Schedule()
     gibbs: GibbsSettings = GibbsSettings()
     adaptability: AdaptabilitySettings = AdaptabilitySettings()
@@ -58,6 +60,10 @@ class Protocol(Settings):
 class Dataset(Protocol):
     benchmark: str | None = None
     """Which data to read. By default, the entry's own name."""
+    files: tuple[tuple[Name, Path], ...] = ()
+    """Your own data in place of a benchmark: from each domain's name to its file or folder."""
+    label: str | None = None
+    """The label column of your own files. A file without it can only be a target."""
     domains: tuple[str, ...] = ()
     """By default, the benchmark's usual ones."""
     pairs: tuple[tuple[str, str], ...] = ()
@@ -70,6 +76,15 @@ class Dataset(Protocol):
     """The side of the crop given to an image encoder. By default, that of its weights."""
     vocabulary_size: int = Field(4096, ge=2, le=200_000)
     """Columns of a bag of words, the overflow slot included."""
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _from_mapping(cls, files: object) -> object:
+        return (
+            sorted((str(name), path) for name, path in files.items())
+            if isinstance(files, dict)
+            else files
+        )
 
 
 class Resources(Settings):

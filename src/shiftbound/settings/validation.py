@@ -11,8 +11,9 @@ from pydantic_core import ErrorDetails
 
 from shiftbound.errors import InputError
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
-from shiftbound.settings.datasets import DATASETS
+from shiftbound.settings.datasets import DATASETS, DatasetEntry, DomainEntry, Origin
 from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS
+from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.settings.proxy import PRESETS
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
 
@@ -42,6 +43,16 @@ def load_study(config: Mapping[str, Any]) -> Study:
     return study.model_copy(update={"datasets": datasets, **folders})
 
 
+def benchmark_of(dataset: Dataset) -> DatasetEntry:
+    """The table's entry, or one made for the user's own files."""
+    if not dataset.files:
+        return DATASETS[str(dataset.benchmark)]
+    domains = {name: DomainEntry("", Origin((), ""), 5000) for name, _ in dataset.files}
+    if any(path.is_dir() for _, path in dataset.files):
+        return DatasetEntry(str(dataset.benchmark), "images", "resnet50", domains)
+    return DatasetEntry(str(dataset.benchmark), "table", "columns", domains)
+
+
 def split_shift(name: str) -> tuple[str, str | None]:
     """`mnist_noisy` is the domain `mnist` under the shift `noisy`."""
     domain, _, shift = name.rpartition("_")
@@ -54,9 +65,11 @@ def _refusal(problems: list[str]) -> InputError:
 
 def _completed(name: str, given: Dataset, study: Study) -> Dataset:
     dataset = Dataset().overlaid(study).overlaid(given)
-    benchmark = dataset.benchmark or name
-    changes: dict[str, Any] = {"benchmark": benchmark}
-    if entry := DATASETS.get(benchmark):
+    files = tuple((domain, path.expanduser()) for domain, path in dataset.files)
+    dataset = dataset.model_copy(update={"benchmark": dataset.benchmark or name, "files": files})
+    changes: dict[str, Any] = {}
+    if files or dataset.benchmark in DATASETS:
+        entry = benchmark_of(dataset)
         usual = tuple(domain for domain, known in entry.domains.items() if known.default)
         changes |= {"domains": dataset.domains or usual}
         features = dataset.features or entry.features
@@ -65,16 +78,33 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
         changes |= {"features": features, "proxy": PRESETS[kind].overlaid(dataset.proxy)}
     dataset = dataset.model_copy(update=changes)
     # The order of a list, and a repeated entry, mean nothing.
-    lists = ("seeds", "split_seeds", "analyses", "models", "scenarios", "domains", "pairs")
+    lists = (
+        "seeds",
+        "split_seeds",
+        "analyses",
+        "estimators",
+        "models",
+        "scenarios",
+        "domains",
+        "pairs",
+    )
     return dataset.model_copy(
         update={key: tuple(sorted({*getattr(dataset, key)})) for key in lists}
     )
 
 
 def _problems(dataset: Dataset) -> Iterator[str]:
-    if dataset.benchmark not in DATASETS:
+    if not dataset.files and dataset.benchmark not in DATASETS:
         yield f"benchmark: {_unknown('benchmark', str(dataset.benchmark), DATASETS)}"
         return
+    for domain, path in dataset.files:
+        if not path.exists():
+            yield f"files.{domain}: there is no {path}. Give its path from the working folder."
+        if split_shift(domain)[1]:
+            yield f"files.{domain}: that ending names a synthetic shift. Choose another name."
+    for method in dataset.estimators:
+        if method not in ESTIMATORS and not Path(method.rpartition(":")[0]).is_file():
+            yield f"estimators: {_unknown('estimator', method, [*ESTIMATORS, 'my_file.py:name'])}"
     yield from _domain_problems(dataset)
     yield from _feature_problems(dataset)
     yield from _model_problems(dataset)
@@ -82,7 +112,7 @@ def _problems(dataset: Dataset) -> Iterator[str]:
 
 
 def _domain_problems(dataset: Dataset) -> Iterator[str]:
-    entry = DATASETS[str(dataset.benchmark)]
+    entry = benchmark_of(dataset)
     shifts = SHIFTS if entry.modality == "pixels" else ()
     targets = [*entry.domains, *(f"{name}_{shift}" for name in entry.domains for shift in shifts)]
     named = [("domains", name, [*entry.domains]) for name in dataset.domains]
@@ -106,7 +136,7 @@ def _domain_problems(dataset: Dataset) -> Iterator[str]:
 
 
 def _feature_problems(dataset: Dataset) -> Iterator[str]:
-    modality = DATASETS[str(dataset.benchmark)].modality
+    modality = benchmark_of(dataset).modality
     suitable = [name for name, encoder in ENCODERS.items() if modality in encoder.modalities]
     if dataset.features not in suitable:
         yield f"features: {_unknown(f'encoder of {modality}', str(dataset.features), suitable)}"

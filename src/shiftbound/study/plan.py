@@ -8,11 +8,14 @@ from shiftbound.errors import InputError
 from shiftbound.settings.study import ModelAnalysis, ProxyAnalysis, Study
 from shiftbound.study.graph import Cost, Graph, Task
 from shiftbound.study.pairs import Pair, pairs_of
+from shiftbound.study.plan_analyses import PairAnalyses
 from shiftbound.study.plan_fits import Fits
-from shiftbound.study.plan_pac_bayes import PairAnalyses
 from shiftbound.study.plan_proxy import ProxyAnalyses
 from shiftbound.study.plan_samples import Samples, Supplies
 from shiftbound.study.records import Records
+
+_LABEL_FREE = ("bounds", "divergences", "estimates")
+"""The analyses that have something to say of a target without labels."""
 
 
 def plan_study(study: Study, supplies: Supplies) -> tuple[Graph, Task]:
@@ -21,7 +24,10 @@ def plan_study(study: Study, supplies: Supplies) -> tuple[Graph, Task]:
     for name, dataset in study.datasets.items():
         _plan_dataset(Samples(graph, name, dataset, supplies), records)
     if all(entry["table"] in ("data", "skipped") for entry in records.entries):
-        raise InputError("min_source_rows: every source is smaller than this. Lower it.")
+        raise InputError(
+            "Nothing is left to run. Lower min_source_rows, or for targets without labels, "
+            f"choose analyses from: {', '.join(_LABEL_FREE)}."
+        )
     rows = graph.add("report", "collecting:collect", records=records.entries, results=records.tasks)
     settings = {name: dataset.model_dump(mode="json") for name, dataset in study.datasets.items()}
     cost = Cost(30 + len(records.entries) / 500, len(records.entries) / 50)
@@ -74,14 +80,28 @@ def _plan_runs(
             for pair in pairs:
                 planned = planner(fits, pair, split_seed, records, _labels(samples, pair) | run)
                 for analysis in analyses:
-                    getattr(planned, analysis)()
+                    if analysis in _LABEL_FREE or samples.has_labels(pair.target):
+                        getattr(planned, analysis)()
+                    else:
+                        reason = f"'{analysis}' needs target labels"
+                        records.add("skipped", _labels(samples, pair) | {"reason": reason})
 
 
 def _skip(samples: Samples, pair: Pair, records: Records) -> bool:
+    if not samples.has_labels(pair.source):
+        if samples.dataset.pairs or not any(
+            samples.has_labels(p.source) for p in pairs_of(samples.dataset)
+        ):
+            raise InputError(
+                f"datasets.{samples.name}.files: the source '{pair.source.name}' has no labels. "
+                "Name their column with the key 'label'."
+            )
+        return True
     least = samples.dataset.min_source_rows
     if not least or (rows := samples.exact_rows(pair.source)) >= least:
         return False
-    records.add("skipped", _labels(samples, pair) | {"source_rows": rows, "min_source_rows": least})
+    reason = f"the source has {rows} rows, under min_source_rows"
+    records.add("skipped", _labels(samples, pair) | {"reason": reason})
     return True
 
 

@@ -52,9 +52,9 @@ class Fits:
         )
         return Model(task, f"untrained {sample.name}")
 
-    def classifier(self, source: Sample) -> Model:
-        start, schedule = self.untrained(source).task, self.schedule(Schedule())
-        name = f"classifier {source.name}"
+    def classifier(self, source: Sample, role: str = "") -> Model:
+        start, schedule = self.untrained(source, role=role).task, self.schedule(Schedule())
+        name = f"classifier{role} {source.name}"
         task = self.fit(
             "train", "models:classifier", name, [source], schedule, start=start, source=source.task
         )

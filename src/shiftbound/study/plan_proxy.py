@@ -37,6 +37,7 @@ class ProxyAnalyses:
             else samples.side(side, split_seed)
             for side in (pair.source, pair.target)
         ]
+        self.whole = [samples.like_source(self.whole[0], sample) for sample in self.whole]
         shares = self.settings.source_held_out, self.settings.target_held_out
         self.held_out, self.seen = (
             [

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from shiftbound.seeds import derive_seed
-from shiftbound.settings.datasets import DATASETS, Origin
+from shiftbound.settings.datasets import Origin
 from shiftbound.settings.encoders import ENCODERS
 from shiftbound.settings.schedule import Precision
 from shiftbound.settings.study import Dataset
-from shiftbound.settings.validation import split_shift
+from shiftbound.settings.validation import benchmark_of, split_shift
 from shiftbound.study.graph import Code, Cost, File, Graph, Task
 from shiftbound.study.pairs import Side
 
@@ -19,7 +20,8 @@ class Supplies(Protocol):
 
     def data(self, origin: Origin, key: str) -> File: ...
     def weights(self, name: str, key: str) -> File: ...
-    def row_count(self, reading: Task) -> int: ...
+    def file(self, path: Path) -> File: ...
+    def facts(self, reading: Task) -> dict[str, Any]: ...
     def precision(self, asked: Precision) -> Precision: ...
 
 
@@ -38,7 +40,7 @@ class Samples:
 
     def __init__(self, graph: Graph, name: str, dataset: Dataset, supplies: Supplies) -> None:
         self.graph, self.name, self.dataset, self.supplies = graph, name, dataset, supplies
-        self.benchmark = DATASETS[str(dataset.benchmark)]
+        self.benchmark = benchmark_of(dataset)
         self.encoder = ENCODERS[str(dataset.features)]
         self.readings: dict[str, Task] = {}
         self._wholes: dict[str, Sample] = {}
@@ -85,9 +87,24 @@ class Samples:
     def without_labels(self, sample: Sample) -> Task:
         return self.graph.add(None, "sampling:without_labels", sample=sample.task)
 
+    def like_source(self, source: Sample, sample: Sample) -> Sample:
+        """A table's columns are scaled by the source. Other features have no fitted statistics."""
+        if self.benchmark.modality != "table":
+            return sample
+        reference = self.without_labels(source)
+        task = self.graph.add(None, "own_data:standardised", sample=sample.task, source=reference)
+        return replace(sample, task=task, name=f"{sample.name} like {source.name}")
+
+    def has_labels(self, side: Side) -> bool:
+        """A user's own files are read now to find out, if no earlier run has."""
+        domains = side.domains if self.dataset.files else ()
+        return all(self.supplies.facts(self._reading(domain))["labelled"] for domain in domains)
+
     def exact_rows(self, side: Side) -> int:
         """The size of a source. This reads the data now, if no earlier run has."""
-        counts = [self.supplies.row_count(self._reading(domain)) for domain in side.domains]
+        counts = [
+            int(self.supplies.facts(self._reading(domain))["rows"]) for domain in side.domains
+        ]
         return sum(count - round(count / 2) if side.half else round(count / 2) for count in counts)
 
     def _reading(self, domain: str) -> Task:
@@ -97,16 +114,19 @@ class Samples:
 
     def _read(self, domain: str, max_rows: int | None) -> Task:
         entry = self.benchmark.domains[domain]
-        with self.graph.grouped(self.name):
-            return self.graph.add(
-                "data",
+        arguments: dict[str, Any] = {"domain": domain, "max_rows": max_rows}
+        if own := dict(self.dataset.files).get(domain):
+            function = "own_data:own_domain"
+            arguments |= {"path": self.supplies.file(own), "label": self.dataset.label}
+        else:
+            function, path = (
                 "reading:read_domain",
-                Cost(entry.rows / 3000, entry.rows * self._megabytes_per_row),
-                reader=Code(entry.reader),
-                path=self.supplies.data(entry.origin, f"datasets.{self.name}"),
-                domain=domain,
-                max_rows=max_rows,
+                self.supplies.data(entry.origin, f"datasets.{self.name}"),
             )
+            arguments |= {"reader": Code(entry.reader), "path": path}
+        cost = Cost(entry.rows / 3000, entry.rows * self._megabytes_per_row)
+        with self.graph.grouped(self.name):
+            return self.graph.add("data", function, cost, **arguments)
 
     def _plan_whole(self, name: str) -> Sample:
         original, shift = split_shift(name)
@@ -118,6 +138,18 @@ class Samples:
             )
         rows = self.benchmark.domains[original].rows
         rows = min(rows, self.dataset.max_rows or rows)
+        task = self._encode(domain, rows) if self.encoder.function else domain
+        if self.dataset.files:
+            everyone, encoded = (
+                [*map(self._reading, self.benchmark.domains)],
+                task if task is not domain else None,
+            )
+            task = self.graph.add(
+                None, "own_data:aligned", domain=domain, domains=everyone, encoded=encoded
+            )
+        return Sample(task, name, rows, self.encoder.width)
+
+    def _encode(self, domain: Task, rows: int) -> Task:
         seconds = rows * self.encoder.row_seconds * ((self.dataset.image_size or 224) / 224) ** 2
         megabytes = 1500 * bool(self.encoder.weights) + rows * self._megabytes_per_row
         features = self.graph.add(
@@ -129,14 +161,13 @@ class Samples:
             **self._encoder_arguments,
         )
         keeps_scaling = self.dataset.scale or self.encoder.scaling == "pixels"
-        task = self.graph.add(
+        return self.graph.add(
             None,
             "sampling:whole",
             features=features,
             output=self.encoder.output,
             scaling=self.encoder.scaling if keeps_scaling else "none",
         )
-        return Sample(task, name, rows, self.encoder.width)
 
     @property
     def _megabytes_per_row(self) -> float:

@@ -1,14 +1,15 @@
 """Bounds, from stored predictions. Nothing here trains, or imports torch."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import numpy as np
 
 from shiftbound.bounds import theorems
-from shiftbound.bounds.assembly import Predictions, Theorem, assemble
+from shiftbound.bounds.assembly import Bound, Predictions, Theorem, assemble, label_free_terms
 from shiftbound.bounds.concentration import hoeffding
 from shiftbound.measures.germain import expected_disagreement, expected_joint_error
 from shiftbound.study.result import Result
+from shiftbound.tasks.sampling import NO_LABELS
 
 _SUPPLEMENT_DRAWS = 100
 
@@ -16,20 +17,27 @@ _SUPPLEMENT_DRAWS = 100
 def bound(
     theorem: Theorem,
     draws: list[Result],
-    minimiser: Result,
+    minimiser: Result | None,
     positions: list[int],
     divergence: Result,
     delta: float,
 ) -> Result:
     """`draws` are on source and target; `positions` are theirs in the minimiser's result."""
+    value, kl = divergence.values["row"]["divergence"], draws[0].values["kl"]
+    if minimiser is None:
+        wrong, m = (
+            draws[0].arrays["draws"] != draws[0].arrays["labels"],
+            len(draws[1].arrays["mean"]),
+        )
+        unavailable = dict.fromkeys(field.name for field in fields(Bound))
+        return Result(
+            row=unavailable | label_free_terms(wrong, value, kl, m, delta) | {"note": NO_LABELS}
+        )
     source, target = (
         Predictions(**side.arrays, minimiser=minimiser.arrays[str(position)])
         for side, position in zip(draws, positions, strict=True)
     )
-    value = divergence.values["row"]["divergence"]
-    return Result(
-        row=asdict(assemble(theorem, source, target, value, draws[0].values["kl"], delta))
-    )
+    return Result(row=asdict(assemble(theorem, source, target, value, kl, delta)) | {"note": ""})
 
 
 def germain(draws: list[Result], delta: float) -> Result:

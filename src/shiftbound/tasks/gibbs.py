@@ -3,7 +3,13 @@
 from shiftbound.measures.risk import predict, predict_draws
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
-from shiftbound.tasks.packing import labelled, pack_posterior, unpack_model, unpack_posterior
+from shiftbound.tasks.packing import (
+    labelled,
+    pack_posterior,
+    unlabelled,
+    unpack_model,
+    unpack_posterior,
+)
 from shiftbound.training.gibbs import train_posterior
 
 
@@ -22,10 +28,10 @@ def posterior(
 
 def draws(posterior: Result, sample: Result, count: int, seed: int, device: str) -> Result:
     """Every draw's predictions are kept, so that no bound needs to draw again."""
-    gibbs, inputs = unpack_posterior(posterior, device), labelled(sample, device).inputs
+    gibbs, inputs = unpack_posterior(posterior, device), unlabelled(sample, device).inputs
     arrays = {
         "draws": predict_draws(gibbs, inputs, count, seed),
         "mean": predict(gibbs.mean, inputs)[0].cpu().numpy(),
-        "labels": sample.arrays["labels"],
     }
-    return Result(arrays, kl=gibbs.kl)
+    labels = {name: array for name, array in sample.arrays.items() if name == "labels"}
+    return Result(arrays | labels, kl=gibbs.kl)

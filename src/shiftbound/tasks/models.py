@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from shiftbound.measures.risk import risk
+from shiftbound.measures.risk import predict, risk
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import build, labelled, pack_model, unpack_model
-from shiftbound.tasks.sampling import common_classes
+from shiftbound.tasks.sampling import NO_LABELS, common_classes
 from shiftbound.training.supervised import train_classifier
 
 
@@ -29,15 +29,22 @@ def classifier(start: Result, source: Result, schedule: Schedule, seed: int, dev
 
 
 def errors(model: Result, source: Result, target: Result, device: str) -> Result:
+    """Its array `wrong` marks the target's mistakes, if the target has labels."""
     common_classes(model, source, target)
     network, labels = unpack_model(model, device), source.arrays["labels"]
-    source_error, target_error = (risk(network, labelled(s, device)) for s in (source, target))
+    source_error = risk(network, labelled(source, device))
     row = {
         "source_rows": len(labels),
-        "target_rows": len(target.arrays["labels"]),
+        "target_rows": len(target.arrays["inputs"]),
         "majority_error": float(1 - np.bincount(labels).max() / len(labels)),
         "source_error": source_error,
-        "target_error": target_error,
-        "error_gap": abs(target_error - source_error),
     }
-    return Result(row=row)
+    if "labels" not in target.arrays:
+        return Result(row=row | {"target_error": None, "error_gap": None, "note": NO_LABELS})
+    rows = labelled(target, device)
+    wrong = (predict(network, rows.inputs)[0] != rows.labels).cpu().numpy()
+    error = float(wrong.mean())
+    return Result(
+        {"wrong": wrong},
+        row=row | {"target_error": error, "error_gap": abs(error - source_error), "note": ""},
+    )

@@ -15,7 +15,7 @@ from shiftbound.study.result import Result
 
 def report(rows: Result, study: str, settings: dict[str, Any]) -> Result:
     collected = json.loads(rows.arrays["tables"].tobytes())
-    frames = {name: pd.DataFrame(table) for name, table in collected.items()}
+    frames = {name: _frame(table) for name, table in collected.items()}
     tables, figures = tables_of(frames), figures_of(frames)
     summary = summarise({table.name: table.tidy for table in tables})
     files = {name: content for table in tables for name, content in table.files().items()}
@@ -27,3 +27,9 @@ def report(rows: Result, study: str, settings: dict[str, Any]) -> Result:
 
 def _as_arrays(files: Mapping[str, bytes]) -> dict[str, Any]:
     return {name: np.frombuffer(content, np.uint8) for name, content in files.items()}
+
+
+def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """A column of nothing but None holds numbers that are not available."""
+    frame = pd.DataFrame(rows)
+    return frame.astype({name: float for name in frame if frame[name].isna().all()})

@@ -8,6 +8,8 @@ from shiftbound.features.scaling import scaled
 from shiftbound.settings.encoders import Scaling
 from shiftbound.study.result import Result
 
+NO_LABELS = "the target has no labels"
+
 
 def whole(features: Result, output: str, scaling: Scaling) -> Result:
     if output not in features.arrays:
@@ -29,7 +31,7 @@ def part(sample: Result, share: float, side: int, seed: int, max_rows: int | Non
 def union(samples: list[Result]) -> Result:
     classes = common_classes(*samples)
     arrays = {name: np.concatenate([s.arrays[name] for s in samples]) for name in samples[0].arrays}
-    return Result(arrays, classes=classes)
+    return Result(arrays, **samples[0].values | {"classes": classes})
 
 
 def without_labels(sample: Result) -> Result:

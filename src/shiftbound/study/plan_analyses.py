@@ -1,8 +1,12 @@
-"""Plan the analyses of Sicilia et al. for one pair, one architecture and one pair of seeds."""
+"""Plan the analyses of a source model: one pair, one architecture and one pair of seeds."""
 
+from dataclasses import replace
 from typing import Any
 
-from shiftbound.study.graph import Task
+from shiftbound.seeds import derive_seed
+from shiftbound.settings.estimators import estimator_entry
+from shiftbound.settings.validation import split_shift
+from shiftbound.study.graph import Code, Cost, Task
 from shiftbound.study.pairs import Pair
 from shiftbound.study.plan_fits import Fits, Model, ordered
 from shiftbound.study.plan_samples import Sample
@@ -23,7 +27,8 @@ class PairAnalyses:
     def bounds(self) -> None:
         fits, both, critics = self.fits, (self.source, self.target), self.dataset.bounds.critics
         self._source_model()
-        posterior, minimiser = fits.posterior(self.source), fits.minimiser(*both)
+        posterior = fits.posterior(self.source)
+        minimiser = fits.minimiser(*both) if fits.samples.has_labels(self.pair.target) else None
         divergences = {
             ("thm2", "independent"): fits.independent(*both, critics),
             ("thm6", "dependent"): fits.dependent(posterior, *both, critics),
@@ -122,12 +127,44 @@ class PairAnalyses:
             ):
                 self._bound(theorem, kind, labels, posterior, both, minimiser, divergence, delta)
 
+    def estimates(self) -> None:
+        """The source's other half validates. If the target is made of it, they share it."""
+        fits, samples, pair = self.fits, self.fits.samples, self.pair
+        model, train = self._source_model(), samples.side(pair.source, self.split_seed)
+        other_half = samples.side(replace(pair.source, half=1 - pair.source.half), self.split_seed)
+        validation, target = samples.like_source(train, other_half), self.target
+        if split_shift(pair.target.name)[0] in pair.source.domains:
+            seed = derive_seed("validation", other_half.name)
+            validation, target = (
+                samples.part(s, 0.5, side, seed) for side, s in enumerate((validation, target))
+            )
+        for method in self.dataset.estimators:
+            entry = estimator_entry(method)
+            copies = [fits.classifier(self.source, f" copy {n}") for n in range(entry.other_models)]
+            found = self.graph.add(
+                "proxy",
+                "estimates:estimate",
+                Cost(entry.seconds, 1000),
+                models=[each.task for each in (model, *copies)],
+                train=self.source.task,
+                validation=validation.task,
+                target=samples.without_labels(target),
+                estimator=Code(entry.function),
+                method=method,
+                delta=self.dataset.bounds.delta,
+                seed=fits.stream("estimate", target.name),
+            )
+            errors = fits.errors(model, self.source, target)
+            scored = self.graph.add("bounds", "scoring:beside_truth", estimate=found, errors=errors)
+            self._record("estimates", {"method": method}, scored, found)
+
     def _samples(self, max_rows: int | None) -> tuple[Sample, Sample]:
+        samples = self.fits.samples
         source, target = (
-            self.fits.samples.side(side, self.split_seed, max_rows)
+            samples.side(side, self.split_seed, max_rows)
             for side in (self.pair.source, self.pair.target)
         )
-        return source, target
+        return samples.like_source(source, source), samples.like_source(source, target)
 
     def _source_model(self) -> Model:
         model = self.fits.classifier(self.source)
@@ -142,7 +179,7 @@ class PairAnalyses:
         labels: dict[str, Any],
         posterior: Model,
         both: tuple[Sample, Sample],
-        minimiser: Task,
+        minimiser: Task | None,
         divergence: Task,
         delta: float,
     ) -> None:
@@ -157,7 +194,7 @@ class PairAnalyses:
             delta=delta,
         )
         labels = labels | {"theorem": theorem, "divergence_kind": kind}
-        self._record("bounds", labels, task, posterior.task, minimiser, divergence)
+        self._record("bounds", labels, task, posterior.task, divergence, *filter(None, [minimiser]))
 
     def _divergence(self, kind: str, task: Task, critics: str, evaluation: str) -> None:
         self._record(

@@ -1,0 +1,261 @@
+"""Score every estimator on real shifts, and fit the weights of `auto`.
+
+`collect` runs the estimators and saves what it finds, so it can be stopped and resumed. `report`
+scores `auto` on each family with weights fitted on the other families. `calibrate` fits the
+weights on all of them, and writes them into the library.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shifts
+from scipy.optimize import minimize
+from sklearn.linear_model import QuantileRegressor
+
+from shiftbound import references
+from shiftbound.estimators import auto, auto_weights
+from shiftbound.estimators.evidence import Array, Evidence, Outputs, Shift, Source
+from shiftbound.estimators.signals import signals
+from shiftbound.features.standardising import Standardiser
+from shiftbound.seeds import derive_seed
+from shiftbound.settings.estimators import ESTIMATORS
+from shiftbound.tasks.scoring import auroc
+
+QUICK_RIVALS = ["ac", "doc", "atc", "cot", "cott", "gde", "agreement_on_the_line"]
+SLOW_RIVALS = ["dis2", "proxy_risk", "self_training"]
+# How much each kind of shift counts in the fit. Within a kind, all families count the same.
+KINDS = {"real": 1.0, "real and class shares": 0.15, "class shares": 0.3, "none": 0.3}
+FITTED_COVERAGE = 0.975
+"""Above 95%, since coverage drops on a family that the fit has not seen."""
+
+
+def collect(options: argparse.Namespace) -> None:
+    for seed in options.seeds:
+        for family in options.families:
+            for source in shifts.sources(family, seed, options.data_dir, options.results_dir):
+                name = f"{family}-{source.name}-{seed}"
+                outputs = options.folder / "candidates" / f"{name}.npz"
+                outputs.parent.mkdir(parents=True, exist_ok=True)
+                if not outputs.exists():
+                    np.savez(outputs, **shifts.candidate_probabilities(source, seed))
+                rows = options.folder / f"{name}.{'slow' if options.slow else 'quick'}.json"
+                if not rows.exists():
+                    found = [*_score(source, dict(np.load(outputs)), seed, options.slow)]
+                    rows.write_text(json.dumps(found))
+
+
+def _score(
+    source: shifts.Source, outputs: dict[str, Array], seed: int, slow: bool
+) -> Iterator[dict[str, Any]]:
+    for kind, target, variant, shift, labels, on_source, on_target in _cases(source, seed):
+        if len(labels) < 15 or (slow and kind != "real"):
+            continue
+        models = {
+            key.split("/")[0]: (Outputs.of(values[on_source]), Outputs.of(values[on_target]))
+            for key, values in outputs.items()
+            if key.split("/")[1] == target
+        }
+        for model in [name for name in models if not name.startswith("copy")]:
+            wrong = models[model][1].decisions != labels
+            row = {"family": source.family, "source": source.name, "target": target, "seed": seed}
+            row |= {"kind": kind, "variant": variant, "model": model, "truth": wrong.mean()}
+            methods = SLOW_RIVALS[: 3 if model == "mlp" else 1] if slow else QUICK_RIVALS
+            for method in methods:
+                peers = ["copy1"] if method == "gde" else [name for name in models if name != model]
+                others = tuple((models[p][0].decisions, models[p][1].decisions) for p in peers)
+                evidence = Evidence(shift, *models[model], others)
+                found = references.load(ESTIMATORS[method].function)(evidence, 0.05, seed)
+                ranking = None if found.row_risk is None else auroc(found.row_risk, wrong)
+                row |= {method: float(np.clip(found.error, 0, 1)), f"{method} auroc": ranking}
+                row |= {f"{method} upper": min(found.upper, 1)} if found.upper else {}
+            if not slow:
+                row |= _of_auto(evidence, wrong)
+                blind = Evidence(Shift(Source(shift.source.labels, source.classes)), *models[model])
+                if kind == "real" and model == "mlp":
+                    row |= {"blind": _of_auto(blind, wrong)}
+            yield row
+
+
+def _of_auto(evidence: Evidence, wrong: Array) -> dict[str, Any]:
+    found = signals(evidence)
+    return {
+        "estimates": found.estimates.tolist(),
+        "context": found.context.tolist(),
+        "source_error": evidence.source_error,
+        "source_rows": len(evidence.on_source.decisions),
+        "target_rows": len(wrong),
+        # With equal shares, which no family's labels have touched.
+        "auto auroc": auroc(auto.row_risk(evidence, found.row_doubts.mean(0), 0.5), wrong),
+    }
+
+
+def _cases(source: shifts.Source, seed: int) -> Iterator[tuple[Any, ...]]:
+    """Each with the rows of a candidate's outputs that are its source and its target."""
+    generator = np.random.default_rng(derive_seed(seed, source.name))
+    inputs, labels = (
+        source.validation[0].reshape(len(source.validation[1]), -1),
+        source.validation[1],
+    )
+    scale, count, half = Standardiser(inputs), len(labels), len(labels) // 2
+    train = scale(source.train[0].reshape(len(source.train[1]), -1)), source.train[1]
+    whole, first = (
+        Source(labels[:n], source.classes, scale(inputs[:n]), train) for n in (count, half)
+    )
+    cases = [
+        ("real", "real and class shares", name, whole, count, *rows)
+        for name, rows in source.targets.items()
+    ]
+    cases.append(("none", "class shares", cases[0][2], first, half, inputs[half:], labels[half:]))
+    for as_given, resampled, name, side, start, rows, truth in cases:
+        features = scale(rows.reshape(len(rows), -1))
+        for variant, kept in [
+            ("all", np.arange(len(truth))),
+            *shifts.class_shifts(truth, generator),
+        ]:
+            kind = as_given if variant == "all" else resampled
+            yield (
+                kind,
+                name,
+                variant,
+                Shift(side, features[kept]),
+                truth[kept],
+                np.arange(start),
+                start + kept,
+            )
+
+
+def _load(folder: Path) -> pd.DataFrame:
+    quick, slow = (
+        pd.DataFrame(
+            [
+                row
+                for file in sorted(folder.glob(f"*.{kind}.json"))
+                for row in json.loads(file.read_text())
+            ]
+        )
+        for kind in ("quick", "slow")
+    )
+    return quick.merge(slow, how="left") if len(slow) else quick
+
+
+def _as_cases(rows: pd.DataFrame) -> auto.Cases:
+    names = ("estimates", "context", "source_error", "source_rows", "target_rows")
+    return auto.Cases(*(np.array(rows[name].tolist()) for name in names))
+
+
+def _fit(rows: pd.DataFrame) -> tuple[Array, Array]:
+    cases, truth = _as_cases(rows), rows["truth"].to_numpy()
+    sizes = rows.groupby(["family", "kind"])["truth"].transform("size")
+    weights = (rows["kind"].map(KINDS) / sizes).to_numpy()
+    shape = cases.gate_inputs.shape[1], cases.estimates.shape[1]
+    # Ridge on the gate, in units of each input's spread.
+    penalty = 1e-4 * np.append(0.1, cases.context.var(0))[:, None]
+
+    def loss(flat: Array) -> float:
+        gate = flat.reshape(shape)
+        distance = np.average(np.hypot(cases.error(gate) - truth, 0.01), weights=weights)
+        return float(distance + np.sum(penalty * gate**2))
+
+    gate = minimize(loss, np.zeros(shape).ravel(), method="L-BFGS-B").x.reshape(shape)
+    error = cases.error(gate)
+    terms, kept = cases.margin_terms(error), np.ones(5, bool)
+    while True:  # drop any term that would narrow the margin as it grows
+        margin = np.zeros(len(kept))
+        fit = QuantileRegressor(quantile=FITTED_COVERAGE, alpha=0, fit_intercept=False)
+        margin[kept] = fit.fit(terms[:, kept], truth - error, weights / weights.mean()).coef_
+        if margin.min() >= 0:
+            return gate, margin
+        kept[margin.argmin()] = False
+
+
+def calibrate(options: argparse.Namespace) -> None:
+    gate, margin = _fit(_load(options.folder))
+    lines = [f'"""{auto_weights.__doc__}"""', "", "GATE = ["]
+    lines += [f"    {row}," for row in gate.round(3).tolist()]
+    Path(auto_weights.__file__).write_text(
+        "\n".join([*lines, "]", f"MARGIN = {margin.round(3).tolist()}", ""])
+    )
+
+
+def report(options: argparse.Namespace) -> None:
+    rows = _load(options.folder)
+    for family, left_out in rows.groupby("family"):
+        gate, margin = _fit(rows[rows["family"] != family])
+        blind = left_out["blind"].dropna()
+        for name, part in (
+            ("auto", left_out),
+            ("auto without features", pd.DataFrame(blind.tolist(), blind.index)),
+        ):
+            cases = _as_cases(part)
+            rows.loc[part.index, name] = error = cases.error(gate)
+            rows.loc[part.index, f"{name} upper"] = np.minimum(
+                error + cases.margin_terms(error) @ margin, 1
+            )
+    real = rows[rows["kind"] == "real"]
+    quick = ["auto", *QUICK_RIVALS]
+    _show("Mean absolute error on real shifts", _errors(real, quick), real["family"])
+    _show("... by candidate", _errors(real, quick), real["model"])
+    _show("... by seed", _errors(real, quick), real["seed"])
+    public = real[real["family"] != "tabular"]
+    _show("... without the tabular family", _errors(public, quick), public["kind"])
+    _show("... by kind of shift", _errors(rows, quick), rows["kind"])
+    _show("Coverage of auto's ceiling", _ceilings(rows, ["auto"]), rows["kind"])
+    if "dis2" not in rows:
+        return
+    both = real.dropna(subset="dis2")
+    _show("Ceilings", _ceilings(both, ["auto", "dis2"]), both["family"])
+    _show("... by candidate", _ceilings(both, ["auto", "dis2"]), both["model"])
+    mlp = both[both["model"] == "mlp"]
+    _show(
+        "The MLP, with every rival",
+        _errors(mlp, [*quick, *SLOW_RIVALS, "dis2 upper", "auto without features"]),
+        mlp["family"],
+    )
+    _show("... ceilings without features", _ceilings(mlp, ["auto without features"]), mlp["kind"])
+    _show(
+        "AUROC of the wrong rows",
+        mlp[["auto auroc", "ac auroc", "proxy_risk auroc"]],
+        mlp["family"],
+    )
+
+
+def _errors(rows: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
+    return rows[methods].sub(rows["truth"], axis=0).abs()
+
+
+def _ceilings(rows: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
+    margins = {method: rows[f"{method} upper"] - rows["truth"] for method in methods}
+    covers = {f"{method} covers": margin >= 0 for method, margin in margins.items()}
+    return pd.DataFrame(
+        covers | {f"{method} distance": margin.abs() for method, margin in margins.items()}
+    )
+
+
+def _show(title: str, values: pd.DataFrame, groups: pd.Series) -> None:
+    table = values.groupby(groups).mean().assign(cases=groups.value_counts())
+    table.loc["all"] = [*values.mean(), len(values)]
+    print(f"\n{title}\n{table.round(3).to_string()}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=["collect", "report", "calibrate"])
+    parser.add_argument("--data-dir", type=Path, default=Path("data"))
+    parser.add_argument("--results-dir", type=Path, default=Path("results"))
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--families", nargs="+", default=[*shifts.FAMILIES])
+    parser.add_argument(
+        "--slow", action="store_true", help="collect the rivals that train networks"
+    )
+    options = parser.parse_args()
+    options.folder = options.results_dir / "estimators"
+    {"collect": collect, "report": report, "calibrate": calibrate}[options.command](options)
+
+
+if __name__ == "__main__":
+    main()

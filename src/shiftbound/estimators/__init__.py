@@ -1,0 +1,1 @@
+"""Label-free estimates of the target error, and upper bounds on it."""

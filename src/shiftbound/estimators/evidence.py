@@ -1,0 +1,90 @@
+"""What an estimator is given, and what it returns. There is no place here for target labels.
+
+Classes are indices, and rows are in random order.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Answer = TypeVar("_Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Labelled rows that the model has not seen and, in `train`, any that it has."""
+
+    labels: Array
+    classes: int
+    features: Array | None = None
+    train: tuple[Array, Array] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """The data alone, so that work on it serves any number of models."""
+
+    source: Source
+    target_features: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    probabilities: Array
+    decisions: Array
+
+    @classmethod
+    def of(cls, probabilities: Array) -> "Outputs":
+        return cls(probabilities, probabilities.argmax(1))
+
+    def take(self, rows: Array) -> "Outputs":
+        return Outputs(self.probabilities[rows], self.decisions[rows])
+
+    def of_decision(self, values: Array) -> Array:
+        """Each row's entry for the class that was decided."""
+        return np.asarray(values[np.arange(len(values)), self.decisions[: len(values)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    shift: Shift
+    on_source: Outputs
+    on_target: Outputs
+    others: tuple[tuple[Array, Array], ...] = ()
+    """Other models' decisions on the source and on the target."""
+
+    @property
+    def wrong_on_source(self) -> Array:
+        return np.asarray(self.on_source.decisions != self.shift.source.labels)
+
+    @property
+    def source_error(self) -> float:
+        return float(self.wrong_on_source.mean())
+
+
+@dataclass(frozen=True)
+class Finding:
+    error: float
+    assumptions: str
+    upper: float | None = None
+    row_risk: Array | None = None
+
+
+def remembered(function: Callable[..., _Answer]) -> Callable[..., _Answer]:
+    """Cache by the identity of the first argument, for as long as that lives."""
+    memory: WeakKeyDictionary[Any, dict[Hashable, _Answer]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(subject: Any, *arguments: Hashable) -> _Answer:
+        answers = memory.setdefault(subject, {})
+        if arguments not in answers:
+            answers[arguments] = function(subject, *arguments)
+        return answers[arguments]
+
+    return cached

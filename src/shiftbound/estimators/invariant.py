@@ -1,0 +1,91 @@
+"""Estimates from DANN check models: proxy risk and self-training ensembles."""
+
+import torch
+
+from shiftbound.estimators.evidence import Evidence, Finding, Shift, remembered
+from shiftbound.measures import proxy_risk as algorithm
+from shiftbound.measures.risk import predict
+from shiftbound.networks.divided import dense
+from shiftbound.networks.randomness import seeded
+from shiftbound.networks.stack import Stack
+from shiftbound.seeds import derive_seed
+from shiftbound.settings.proxy import DisagreementSchedule, InvariantSchedule, Search
+from shiftbound.training.invariant import Classifier, train_invariant, with_discriminator
+from shiftbound.training.samples import Labelled, Unlabelled
+from shiftbound.training.supervised import label_loss, minimise
+
+_MAX_ROWS, _WIDTH, _STEPS, _ALPHA = 5000, 128, 400, 0.3
+_ENSEMBLE, _ROUNDS, _PSEUDO_WEIGHT = 5, 5, 0.1
+_ASSUMPTION = (
+    "It assumes that a domain-invariant check model classifies the target well, which fails when "
+    "class shares shift. The check model trains on the unlabelled rows that it then scores. "
+    "Nothing is proved beyond that assumption."
+)
+
+
+def proxy_risk(evidence: Evidence, delta: float, seed: int) -> Finding:
+    """Chuang et al. 2020: the most that a good check model can disagree on the target."""
+    domains, checkpoints = _pretrained(evidence.shift, seed)
+    probabilities = torch.tensor(evidence.on_target.probabilities[:_MAX_ROWS]).float()
+    search = Search(alpha=_ALPHA, training=DisagreementSchedule(precision="float32"))
+    decisions = torch.tensor(evidence.on_target.decisions)
+    found = algorithm.proxy_risk(
+        probabilities[None], decisions[None], checkpoints.members([-1]), domains, search, seed
+    )
+    return Finding(float(found.value), _ASSUMPTION, row_risk=found.rows[0].double().numpy())
+
+
+def self_training(evidence: Evidence, delta: float, seed: int) -> Finding:
+    """Chen et al. 2021: an ensemble is tuned on the rows where its vote overrules the model."""
+    domains, checkpoints = _pretrained(evidence.shift, seed)
+    source, target = domains.source, domains.held_out_target.inputs
+    decisions = torch.tensor(evidence.on_target.decisions)
+    schedule = InvariantSchedule(epochs=2, learning_rate=1e-3, precision="float32")
+    overruled, vote = torch.zeros(0, dtype=torch.int64), decisions
+    for round_number in range(_ROUNDS):
+        rows = overruled[:_MAX_ROWS]
+        inputs, labels = (
+            torch.cat([source.inputs, target[rows]]),
+            torch.cat([source.labels, vote[rows]]),
+        )
+        # Each of the two sets enters by its mean loss.
+        shares = [1 / len(source)] * len(source) + [_PSEUDO_WEIGHT / max(len(rows), 1)] * len(rows)
+        weights, stream = len(inputs) * torch.tensor(shares), derive_seed(seed, round_number)
+        (tuned,) = minimise(
+            [checkpoints.network], label_loss(labels), inputs, weights, schedule, stream
+        ).stacks
+        votes = predict(tuned, target)
+        vote = votes.mode(0).values
+        overruled = torch.nonzero(vote != decisions).flatten()
+    return Finding(
+        len(overruled) / len(target),
+        _ASSUMPTION,
+        row_risk=(votes != decisions).double().mean(0).numpy(),
+    )
+
+
+@remembered
+def _pretrained(shift: Shift, seed: int) -> tuple[algorithm.Domains, Classifier]:
+    """A DANN's last epochs. It is trained once for any number of candidates."""
+    source = shift.source
+    assert source.features is not None and shift.target_features is not None
+    cut = 0 if source.train else round(0.7 * min(len(source.labels), _MAX_ROWS))
+    inputs, labels = source.train or (source.features[:cut], source.labels[:cut])
+    train = Labelled(torch.from_numpy(inputs[:_MAX_ROWS]), torch.from_numpy(labels[:_MAX_ROWS]))
+    validation = Labelled(
+        *(torch.from_numpy(a[cut : cut + _MAX_ROWS]) for a in (source.features, source.labels))
+    )
+    target = torch.from_numpy(shift.target_features)
+    domains = algorithm.Domains(
+        train, Unlabelled(target[:_MAX_ROWS]), validation, Unlabelled(target)
+    )
+
+    epochs = max(_STEPS // -(-len(train) // 128), 2 * _ENSEMBLE)
+    schedule = InvariantSchedule(epochs=epochs, learning_rate=1e-3, precision="float32")
+    with seeded(seed):
+        network = Stack.of(dense(target.shape[1:], source.classes, 2, 2, _WIDTH))
+    start = with_discriminator(network, target, seed, width=_WIDTH, depth=2)
+    last = range(epochs - _ENSEMBLE + 1, epochs + 1)
+    return domains, train_invariant(
+        start, train, validation, domains.target, _ALPHA, schedule, seed, last
+    )
