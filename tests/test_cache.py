@@ -111,6 +111,7 @@ def test_label_free_tasks_are_never_handed_target_labels(tmp_path):
         "proxy_risk",
         "division",
         "early_stopping",
+        "estimates",
     ]
     study = prepare(tiny(tmp_path, analyses=analyses, models=["mlp", "linear"]))
 

@@ -8,6 +8,7 @@ import pytest
 from studies import ROOT, run_here, snakemake, stored, table, tiny, written_since
 
 from shiftbound.bounds import concentration
+from shiftbound.user import api
 
 SMALLEST_PROXY = {
     "width": 4,
@@ -140,7 +141,7 @@ def test_every_output_of_chuang_et_al(tmp_path):
     assert toy.mean_target_error["linear"] < 0.05 < 0.2 < toy.mean_target_error["nonlinear"]
 
 
-@pytest.mark.parametrize("module", [concentration])
+@pytest.mark.parametrize("module", [concentration, api])
 def test_docstring_examples(module):
     outcome = doctest.testmod(module)
     assert outcome.attempted > 0 == outcome.failed

@@ -1,4 +1,4 @@
-"""The default estimator: a calibrated mixture of check models. docs/estimators.md has the method."""
+"""The default estimator: a calibrated mixture of check models (see docs/estimators.md)."""
 
 from dataclasses import dataclass
 
@@ -16,10 +16,10 @@ CALIBRATED_DELTA = 0.05
 _CONTEXT_LIMITS = ([-0.1, 0, 0], [0.6, 1, 1])
 _ASSUMPTION = (
     "The estimate assumes that classes which lie apart in the source still do in the target, after "
-    "a common offset or a change of class shares. The ceiling is calibrated, not proved: its margin "
-    "was fitted to cover 95% of benchmark shifts of images, text and tables, and is scaled for "
-    "other levels. A shift unlike those can exceed it. The check models train on the unlabelled "
-    "rows that they score."
+    "a common offset or a change of class shares. The ceiling is calibrated, not proved: its "
+    "margin was fitted to cover 95% of benchmark shifts of images, text and tables, and is scaled "
+    "for other levels. A shift unlike those can exceed it. The check models train on the "
+    "unlabelled rows that they score."
 )
 
 
