@@ -12,14 +12,16 @@ bounds:
   delta: 0.05
 divergence:
   critics: [paper, guided]
-  monte_carlo_draws: 50
+  monte_carlo_draws: 20 # each gets its own critics (Eq. 16)
+estimators: [auto, atc, cot, proxy_risk]
 
-# Any key above, from `seeds` down to `divergence`, can be changed for one dataset.
+# A dataset can change the seeds and the sections above for itself.
 datasets:
   pixels:
     benchmark: packaged_digits # 5,000 rows of MNIST, and scikit-learn's 1,797 digits
+    max_rows: 2400 # per domain, which is then halved
     models: [linear]
-    analyses: [bounds, divergences, comparisons]
+    analyses: [bounds, divergences, comparisons, estimates]
     pairs:
       - [mnist, mnist] # two halves of one domain: no shift
       - [mnist, mnist_noisy]
@@ -27,32 +29,32 @@ datasets:
       - [mnist, mnist_blended] # with patches of photos
       - [mnist, sklearn]
     training: {epochs: 60}
-    divergence: {monte_carlo_draws: 20}
 
   resnet:
     benchmark: packaged_digits
     features: resnet50 # microsoft/resnet-50; `weights` takes another hub name or a folder
     image_size: 96 # the digits are 28 pixels wide, so 224 would only cost more
-    max_rows: 400 # per domain, so 1,600 images are encoded
+    max_rows: 400 # so 1,200 images are encoded
     models: [linear, mlp]
-    pairs: [[mnist, mnist], [mnist, mnist_noisy], [mnist, mnist_blended], [mnist, sklearn]]
+    pairs: [[mnist, mnist], [mnist, mnist_noisy], [mnist, sklearn]]
+    training: {epochs: 60, batch_size: 100}
     gibbs: {draws: 300}
 
   small_cnn:
     benchmark: packaged_digits
-    max_rows: 600
+    max_rows: 400
     models: [cnn]
+    analyses: [bounds]
     pairs: [[mnist, mnist_blended]]
-    training: {epochs: 8, batch_size: 50}
+    training: {epochs: 8, batch_size: 40}
     gibbs: {draws: 30}
-    divergence: {held_out: false}
 
   small_dann:
     benchmark: packaged_digits
     max_rows: 1000
     models: [mlp]
     analyses: [dann]
-    pairs: [[mnist, mnist_blended], [mnist, sklearn]]
+    pairs: [[mnist, sklearn]]
     training: {epochs: 40, batch_size: 100}
     gibbs: {draws: 100}
     dann:

@@ -204,7 +204,11 @@ def report(options: argparse.Namespace) -> None:
     public = real[real["family"] != "tabular"]
     _show("... without the tabular family", _errors(public, quick), public["kind"])
     _show("... by kind of shift", _errors(rows, quick), rows["kind"])
+    for kind in ("none", "class shares"):
+        part = rows[rows["kind"] == kind]
+        _show(f"... kind '{kind}', by family", _errors(part, quick), part["family"])
     _show("Coverage of auto's ceiling", _ceilings(rows, ["auto"]), rows["kind"])
+    _show("... on real shifts", _ceilings(real, ["auto"]), real["model"])
     if "dis2" not in rows:
         return
     both = real.dropna(subset="dis2")

@@ -1,4 +1,4 @@
-# The full protocol of Sicilia et al. It is meant for a cluster.
+# The full protocol of both papers. It is meant for a cluster.
 study: paper
 seeds: [100, 1234, 12345]
 split_seeds: [0, 1, 100]
@@ -32,3 +32,41 @@ datasets:
     {benchmark: discourse_b, features: bert_mean, scenarios: [multi_source]}
   discourse_b_pooled: {<<: *discourse_b, features: bert_pooled}
   discourse_b_sentence: {<<: *discourse_b, features: sentence_bert}
+
+  # Chuang et al.: five seeds, on whole domains.
+  office31: &chuang
+    seeds: [0, 1, 2, 3, 4]
+    split_seeds: [0]
+    min_source_rows: 0
+    scenarios: [single_source]
+    analyses: [proxy_risk, complexity, division]
+  amazon_5000:
+    <<: *chuang
+    benchmark: amazon
+    vocabulary_size: 5000
+    analyses: [complexity, division]
+    pairs: [[kitchen, books], [dvd, books], [books, kitchen], [books, dvd]]
+  colour_digits: &colour_digits
+    <<: *chuang
+    benchmark: digits
+    features: colour_pixels
+    domains: [mnist, mnist_m, svhn, usps]
+    analyses: [proxy_risk]
+  mnist_to_mnist_m:
+    <<: *colour_digits
+    pairs: [[mnist, mnist_m]]
+    analyses: [complexity, division, early_stopping]
+  svhn_to_mnist:
+    <<: *colour_digits
+    pairs: [[svhn, mnist]]
+    analyses: [complexity, division, early_stopping]
+    proxy:
+      depth: 26
+      division: 14
+      sweeps:
+        encoder_depths: [2, 6, 10, 14, 18, 22, 26]
+        divisions: [2, 6, 10, 14, 18, 22]
+        second_level: [10, 18]
+        predictor_depths: []
+        predictor_widths: []
+        mlp_depths: []

@@ -213,7 +213,7 @@ def test_nothing_of_the_users_changes(method):
     def state():
         generators = (
             random.getstate(),
-            np.random.get_state()[1].tolist(),
+            np.random.get_state()[1].tolist(),  # noqa: NPY002
             torch.get_rng_state().tolist(),
         )
         weights = {

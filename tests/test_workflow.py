@@ -138,7 +138,8 @@ def test_every_output_of_chuang_et_al(tmp_path):
     assert counts["proxy"] == 5
     assert not run_here(config | {"analyses": ["proxy_risk"]})
     toy = table(config, "chuang_toy").set_index("encoder")
-    assert toy.mean_target_error["linear"] < 0.05 < 0.2 < toy.mean_target_error["nonlinear"]
+    assert toy.target_error["linear"] < 0.05 < 0.25 < toy.target_error["nonlinear"]
+    assert toy.objective["nonlinear"] < toy.objective["linear"]
 
 
 @pytest.mark.parametrize("module", [concentration, api])

@@ -254,6 +254,6 @@ def _toy(rows: pd.DataFrame) -> Figure:
         "chuang_figure2",
         "Chuang et al., Figure 2: the toy problem",
         "The class shares are mirrored between source and target. Each encoder is the one with the "
-        "least DANN objective among several starts. A flexible one can lower that objective by "
-        "putting target rows on the wrong source class.",
+        "least objective (source error plus distance) of several starts. A flexible one can "
+        "lower that objective by putting target rows on the wrong source class.",
     )

@@ -98,7 +98,7 @@ def tables(frames: Frames) -> Iterator[Table]:
             "worst_target_error",
         ]
         rows = frames["toy"][columns].drop_duplicates()
-        caption = "The start with the least DANN objective, then the mean and worst of all starts."
+        caption = "The start with the least objective, then the mean and worst of all starts."
         yield Table("chuang_toy", "Chuang et al.'s toy problem", caption, rows, rows)
 
 

@@ -1,57 +1,66 @@
 """Figure 2 of Chuang et al.: two domains with disjoint support and mirrored class shares."""
 
 import torch
-from scipy.spatial.distance import jensenshannon
 from torch import Tensor, nn
 
+from shiftbound.measures.risk import predict
 from shiftbound.networks.divided import HeLinear
 from shiftbound.networks.network import Network
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.study.result import Result
-from shiftbound.training.invariant import train_invariant, with_discriminator
+from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.losses import cross_entropy
 from shiftbound.training.samples import Labelled
 
-_ROWS, _EPSILON, _RESTARTS = 200, 0.15, 16
-_SCHEDULE = InvariantSchedule(epochs=400, batch_size=_ROWS, learning_rate=5e-3, precision="float32")
+_ROWS, _EPSILON, _RESTARTS, _ALPHA = 200, 0.15, 24, 0.4
+_SCHEDULE = InvariantSchedule(
+    epochs=400, batch_size=_ROWS, learning_rate=2e-2, decay_after=0.8, precision="float32"
+)
 
 
 def toy(encoder: str, seed: int) -> Result:
-    """DANN with a one-dimensional encoding, from several starts. The points show the best start,
-    judged by the DANN objective alone.
+    """Minimise source error plus the distance between one-dimensional encodings, from several
+    starts. The points show the start with the least objective, which uses no target label.
     """
     with seeded(seed):
         source, target = _domain(1.0, 0.5 + _EPSILON), _domain(-1.0, 0.5 - _EPSILON)
-        start = Stack.of(*(_network(encoder == "linear") for _ in range(_RESTARTS)))
-    model = with_discriminator(start, source.inputs, seed, width=16, depth=2)
-    trained = train_invariant(model, source, source, target.unlabelled(), 1.0, _SCHEDULE, seed)
-    encodings = [trained.network.part("encoder").evaluate(side.inputs) for side in (source, target)]
-    objectives = trained.source_error(source) + torch.tensor([*map(_jensen_shannon, *encodings)])
-    errors = trained.source_error(target)
-    best = trained.members([int(objectives.argmin())]).network
+        model = Stack.of(*(_network(encoder == "linear") for _ in range(_RESTARTS)))
     inputs = torch.cat([source.inputs, target.inputs])
+
+    def objective(_: Batch) -> Loss:
+        latent = model.part("encoder").run(inputs[None], training=True)
+        scores = model.part("predictor").run(latent[:, :_ROWS], training=True)
+        return Loss(cross_entropy(scores, source.labels).mean(1) + _ALPHA * _wasserstein(latent))
+
+    fit([model], objective, [_ROWS], _SCHEDULE, seed)
+    latent = model.part("encoder").evaluate(inputs)
+    source_errors, errors = (
+        (predict(model, s.inputs) != s.labels).double().mean(1) for s in (source, target)
+    )
+    objectives = source_errors + _ALPHA * _wasserstein(latent)
+    best = int(objectives.argmin())
     columns = {
         "x": inputs[:, 0].tolist(),
         "y": inputs[:, 1].tolist(),
-        "encoding": best.part("encoder").evaluate(inputs).flatten().tolist(),
+        "encoding": latent[best].flatten().tolist(),
         "class": torch.cat([source.labels, target.labels]).tolist(),
         "domain": ["source"] * _ROWS + ["target"] * _ROWS,
     }
     summary = {
-        "objective": float(objectives.min()),
-        "target_error": float(errors[objectives.argmin()]),
+        "objective": float(objectives[best]),
+        "target_error": float(errors[best]),
         "mean_target_error": float(errors.mean()),
         "worst_target_error": float(errors.max()),
     }
     return Result(row=summary, columns=columns)
 
 
-def _jensen_shannon(first: Tensor, second: Tensor) -> float:
-    """From histograms: in one dimension there is no need to trust the discriminator."""
-    both = torch.cat([first, second])
-    counts = [side.histc(6, float(both.min()), float(both.max())) for side in (first, second)]
-    return float(jensenshannon(*counts)) ** 2
+def _wasserstein(latent: Tensor) -> Tensor:
+    """In units of the encodings' SD. In one dimension it is exact, so no adversary is needed."""
+    source, target = (side.sort(1).values for side in latent.flatten(1).chunk(2, 1))
+    return (source - target).abs().mean(1) / (latent.flatten(1).std(1) + 1e-6)
 
 
 def _domain(height: float, share_of_ones: float) -> Labelled:
@@ -61,7 +70,5 @@ def _domain(height: float, share_of_ones: float) -> Labelled:
 
 
 def _network(linear: bool) -> Network:
-    hidden = [HeLinear(2, 32), nn.ReLU(), HeLinear(32, 32), nn.ReLU(), HeLinear(32, 32), nn.ReLU()]
-    # Unbounded, the encoding would run away from the discriminator instead of aligning.
-    nonlinear = [*hidden, nn.Linear(32, 1), nn.Tanh()]
-    return Network([nn.Linear(2, 1)] if linear else nonlinear, [nn.Linear(1, 2)])
+    hidden = [HeLinear(2, 32), nn.ReLU(), HeLinear(32, 32), nn.ReLU()]
+    return Network([nn.Linear(2, 1)] if linear else [*hidden, nn.Linear(32, 1)], [nn.Linear(1, 2)])

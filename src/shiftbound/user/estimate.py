@@ -86,6 +86,7 @@ class Estimate:
         axes.bar_label(drawn, fmt="{:.1%}", padding=4)
         axes.set(xlabel="share of rows that are wrong", xlim=(0, 1.2 * max(*bars.values(), 0.01)))
         axes.xaxis.set_major_formatter("{x:.0%}")
+        axes.grid(False)
         axes.invert_yaxis()
         return axes
 
