@@ -183,6 +183,13 @@ def test_bad_input_names_the_file_row_or_column(side, frame, message):
     assert message in done.stderr
 
 
+def test_a_row_with_an_unquoted_comma_is_refused(tmp_path):
+    lines = (tmp_path / "target.csv").read_text().splitlines()
+    lines[3] = lines[3].replace("north", "north, far")
+    (tmp_path / "target.csv").write_text("\n".join(lines))
+    assert "row 3 has more cells than the header" in run().stderr
+
+
 def test_a_missing_feature_is_filled_in():
     clean = numbers().expected
     edited(edited(TARGET, 2, "a", None), 3, "b", "N/A").to_csv("target.csv", index=False)

@@ -19,7 +19,12 @@ LABEL_NAMES = ("label", "labels", "y", "y_true", "target", "class")
 _FEATURE_NAMES = ("x", "features")
 _IDENTIFIER = r"(.*[_.])?(id|uuid|guid)|id_.*|index|row|row_number|unnamed.*|file|filename|path"
 _TIME = r"(.*_)?(date|datetime|timestamp)|time|week|month|(created|updated)_at"
-_DATE = r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-W\d\d)([ T]\d\d?:\d\d.*)?"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAYS = (
+    r"\d{4}[-/]\d\d?|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d{4}-W\d\d",
+    rf"\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](\d\d?,? )?\d{{4}}",
+)
+_DATE = rf"(?i)({'|'.join(_DAYS)})([ T]\d\d?:\d\d.*)?"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from shiftbound.errors import InputError
@@ -14,12 +15,17 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 MAX_BYTES = 8 << 30
 _MISSING = ("", "na", "n/a", "nan", "null", "#n/a", "?", "-")
 _READ_TEXT = """
-    from read_csv(?, all_varchar = true, header = false, null_padding = true, comment = '')
+    from read_csv(
+        ?, all_varchar = true, header = false, comment = '',
+        null_padding = true, parallel = false, strict_mode = false, sample_size = -1
+    )
 """
 
 
 def read_table(path: Path) -> pd.DataFrame:
     """Columns are named in lower case, and the index holds each row's number below the header."""
+    if not path.stat().st_size:
+        raise InputError(f"{path} is empty.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over the limit of 8 GiB. Give a random sample of its rows.")
     name, suffix = glob.escape(str(path.resolve())), path.suffix.lower()
@@ -73,7 +79,7 @@ def numbers(column: pd.Series, where: str) -> pd.Series | None:
     values = pd.to_numeric(text, errors="coerce")
     if values.notna().all():
         return values.reindex(column.index).astype(float)
-    looks_numeric = text.str.fullmatch(r"[-+\u2212($€£ ]*\d[\d.,' \u00a0\u202f]*[%)$€£ ]*")
+    looks_numeric = text.str.fullmatch(r"[-+\u2212($€£ ]*\d[\d.,' \u00a0\u202f]*[-%)$€£ ]*")
     if (looks_numeric | values.notna()).mean() > 0.8:
         row = values.index[values.isna()][0]
         raise InputError(
@@ -89,6 +95,9 @@ def _below_header(cells: pd.DataFrame) -> pd.DataFrame:
     cells = cells.dropna(how="all").dropna(how="all", axis=1)
     filled = cells.head(20).notna().sum(axis=1).to_numpy()
     # One blank is allowed in a header: pandas leaves the name of its index empty.
-    header = int((filled >= min(max(2, filled.max() - 1), filled.max())).argmax())
+    usual = np.sort(filled)[len(filled) * 3 // 4]
+    header = int((filled >= min(max(2, usual - 1), usual)).argmax())
+    if pd.isna(cells.iloc[header, -1]) and (row := cells.iloc[header + 1 :, -1].notna()).any():
+        raise InputError(f"row {row.argmax() + 1} has more cells than the header")
     names = [f"unnamed_{i}" if pd.isna(name) else name for i, name in enumerate(cells.iloc[header])]
     return cells.iloc[header + 1 :].set_axis(names, axis=1)

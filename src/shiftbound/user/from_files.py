@@ -64,7 +64,13 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
     scores = _score_columns(source, options, distinct(source.columns[label]))
     by = target.column(options.by, (), "--by")
     wanted = [source.column(name, (), "--feature") for name in options.features]
-    aside = [*source.bookkeeping(), *(target.column(name, (), "--id") for name in options.ids), by]
+    aside = [
+        *source.bookkeeping(),
+        *target.bookkeeping(),
+        *(target.column(name, (), "--id") for name in options.ids),
+        by,
+    ]
+    aside = [name for name in aside if name not in (label, decision, *scores)]
     not_features = {label, decision, *scores, *aside}
     names = [n for n in source.columns if (n in wanted or n not in not_features) and n != label]
     is_table = source.matrix is None and source.images is None
@@ -105,11 +111,7 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
             f"{source_path} has no predictions. Add a column 'prediction' or columns "
             "'p_<class>', name them with --prediction or --score, or pass --train."
         )
-    shown = [
-        name
-        for name in target.columns
-        if name in aside or (name not in names and name in target.bookkeeping())
-    ]
+    shown = [name for name in target.columns if name in aside]
     if kept_out := [name for name in shown if name not in names and name != "file"]:
         notes.append(f"Kept out of the features: {_listed(kept_out)}.")
     known = target.columns[label].reset_index(drop=True).dropna() if label in target.columns else {}
@@ -188,10 +190,15 @@ def _features(
         return None, None
     first, second = (file.columns[names].copy() for file in (source, target))
     for name in names:  # here, a bad cell can still be named with its file
-        for file, frame in ((source, first), (target, second)):
-            if (values := tables.numbers(frame[name], str(file.path))) is None:
-                break
-            frame[name] = values
+        ours, theirs = (
+            tables.numbers(file.columns[name], str(file.path)) for file in (source, target)
+        )
+        if ours is not None and theirs is None:
+            raise InputError(
+                f"The column '{name}' has numbers in {source.path}, but text in {target.path}."
+            )
+        if ours is not None:
+            first[name], second[name] = ours, theirs
     return first, second
 
 
