@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: run install lint test test-full
+.PHONY: run install lint test test-slurm test-full
 
 run: install
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -11,7 +11,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
 lint: install
@@ -21,7 +21,10 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile rules
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 -m "not full"
+	$(BIN)/pytest --numprocesses 2 -m "not full and not slurm"
+
+test-slurm: install
+	.ci/cluster $(BIN)/pytest -m slurm
 
 test-full: test
 	$(BIN)/pytest -m full

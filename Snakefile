@@ -1,11 +1,13 @@
 from snakemake.utils import min_version
 
+from shiftbound.workflow import default_config
+
 min_version("9.27")
 
-# A config file that lists its own datasets stands alone. Anything else adjusts the quick study.
+# A config file that lists its own datasets stands alone. Anything else adjusts config.yaml.
 if not (workflow.config_settings.configfiles and "datasets" in config):
 
-    configfile: "config.yaml"
+    configfile: str(default_config())
 
 
 include: "rules/plan.smk"
@@ -23,21 +25,19 @@ include: "rules/report.smk"
 rule publish:
     default_target: True
     input:
-        lambda wildcards: ancient(str(study.last_marker)),
+        last_job,
     log:
         ".snakemake/log/publish.log",
     localrule: True
-    conda:
-        "envs/shiftbound.yaml"
-    params:
-        cache=lambda wildcards: str(study.store.root),
-        report=lambda wildcards: study.report,
-        folder=lambda wildcards: str(study.folder),
     message:
-        "Copying the results to {params.folder}"
-    script:
-        "scripts/publish.py"
+        "Copying the results to the study's folder"
+    run:
+        show(or_exit(study.publish))
+
+
+onstart:
+    locks.append(or_exit(study.lock))
 
 
 onsuccess:
-    print(study.summary())
+    print(*summaries)

@@ -7,6 +7,8 @@ weights on all of them, and writes them into the library.
 
 import argparse
 import json
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -74,23 +76,22 @@ def _score(
                 row |= {method: float(np.clip(found.error, 0, 1)), f"{method} auroc": ranking}
                 row |= {f"{method} upper": min(found.upper, 1)} if found.upper else {}
             if not slow:
-                row |= _of_auto(evidence, wrong)
                 blind = Evidence(Shift(Source(shift.source.labels, source.classes)), *models[model])
-                if kind == "real" and model == "mlp":
-                    row |= {"blind": _of_auto(blind, wrong)}
+                row |= _of_auto(evidence, wrong) | {"blind": _of_auto(blind, wrong)}
             yield row
 
 
 def _of_auto(evidence: Evidence, wrong: Array) -> dict[str, Any]:
     found = signals(evidence)
     return {
+        "basis": found.basis,
         "estimates": found.estimates.tolist(),
         "context": found.context.tolist(),
         "source_error": evidence.source_error,
         "source_rows": len(evidence.on_source.decisions),
         "target_rows": len(wrong),
         # With equal shares, which no family's labels have touched.
-        "auto auroc": auroc(auto.row_risk(evidence, found.row_doubts.mean(0), 0.5), wrong),
+        "auto auroc": auroc(auto.row_risk(evidence, found.row_doubts[-4:].mean(0), 0.5), wrong),
     }
 
 
@@ -173,31 +174,37 @@ def _fit(rows: pd.DataFrame) -> tuple[Array, Array]:
         kept[margin.argmin()] = False
 
 
+def _by_basis(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows whose features informed `auto`, and every row as it is without features."""
+    blind = pd.DataFrame(rows["blind"].tolist(), rows.index)
+    return {"features": rows[rows["basis"] == "features"], "outputs": rows.assign(**blind)}
+
+
 def calibrate(options: argparse.Namespace) -> None:
-    gate, margin = _fit(_load(options.folder))
-    lines = [f'"""{auto_weights.__doc__}"""', "", "GATE = ["]
-    lines += [f"    {row}," for row in gate.round(3).tolist()]
-    Path(auto_weights.__file__).write_text(
-        "\n".join([*lines, "]", f"MARGIN = {margin.round(3).tolist()}", ""])
-    )
+    fitted = {basis: _fit(rows) for basis, rows in _by_basis(_load(options.folder)).items()}
+    lines = [f'"""{auto_weights.__doc__}"""', ""]
+    for position, name in enumerate(("GATES", "MARGINS")):
+        values = {basis: fit[position].round(3).tolist() for basis, fit in fitted.items()}
+        lines.append(f"{name} = {values}")
+    Path(auto_weights.__file__).write_text("\n".join(lines))
+    subprocess.run([sys.executable, "-m", "ruff", "format", auto_weights.__file__], check=True)
 
 
 def report(options: argparse.Namespace) -> None:
     rows = _load(options.folder)
-    for family, left_out in rows.groupby("family"):
-        gate, margin = _fit(rows[rows["family"] != family])
-        blind = left_out["blind"].dropna()
-        for name, part in (
-            ("auto", left_out),
-            ("auto without features", pd.DataFrame(blind.tolist(), blind.index)),
-        ):
-            cases = _as_cases(part)
-            rows.loc[part.index, name] = error = cases.error(gate)
-            rows.loc[part.index, f"{name} upper"] = np.minimum(
+    for basis, of_basis in _by_basis(rows).items():
+        name = "auto" if basis == "features" else "auto without features"
+        for family, left_out in of_basis.groupby("family"):
+            gate, margin = _fit(of_basis[of_basis["family"] != family])
+            cases = _as_cases(left_out)
+            rows.loc[left_out.index, name] = error = cases.error(gate)
+            rows.loc[left_out.index, f"{name} upper"] = np.minimum(
                 error + cases.margin_terms(error) @ margin, 1
             )
+    for suffix in ("", " upper"):
+        rows[f"auto{suffix}"] = rows[f"auto{suffix}"].fillna(rows[f"auto without features{suffix}"])
     real = rows[rows["kind"] == "real"]
-    quick = ["auto", *QUICK_RIVALS]
+    quick = ["auto", "auto without features", *QUICK_RIVALS]
     _show("Mean absolute error on real shifts", _errors(real, quick), real["family"])
     _show("... by candidate", _errors(real, quick), real["model"])
     _show("... by seed", _errors(real, quick), real["seed"])
@@ -207,7 +214,7 @@ def report(options: argparse.Namespace) -> None:
     for kind in ("none", "class shares"):
         part = rows[rows["kind"] == kind]
         _show(f"... kind '{kind}', by family", _errors(part, quick), part["family"])
-    _show("Coverage of auto's ceiling", _ceilings(rows, ["auto"]), rows["kind"])
+    _show("Coverage of auto's ceiling", _ceilings(rows, quick[:2]), rows["kind"])
     _show("... on real shifts", _ceilings(real, ["auto"]), real["model"])
     if "dis2" not in rows:
         return
@@ -217,10 +224,9 @@ def report(options: argparse.Namespace) -> None:
     mlp = both[both["model"] == "mlp"]
     _show(
         "The MLP, with every rival",
-        _errors(mlp, [*quick, *SLOW_RIVALS, "dis2 upper", "auto without features"]),
+        _errors(mlp, [*quick, *SLOW_RIVALS, "dis2 upper"]),
         mlp["family"],
     )
-    _show("... ceilings without features", _ceilings(mlp, ["auto without features"]), mlp["kind"])
     _show(
         "AUROC of the wrong rows",
         mlp[["auto auroc", "ac auroc", "proxy_risk auroc"]],

@@ -3,3 +3,20 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - filelock>=3.16
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - pillow>=11
+  - pot>=0.9.5
+  - pydantic>=2.11
+  - python-duckdb>=1.2
+  - pytorch>=2.7
+  - safetensors>=0.5
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn-base>=0.13
+  - torchvision>=0.22
+  - transformers>=5.0

@@ -17,6 +17,10 @@ rule data:
         mem_mb=lambda wildcards, attempt: described(wildcards)["mem_mb"] * attempt,
         runtime=lambda wildcards, attempt: described(wildcards)["runtime"] * attempt,
         gpu=lambda wildcards: described(wildcards)["gpu"],
+        slurm_account=lambda wildcards: described(wildcards)["account"],
+        slurm_partition=lambda wildcards: described(wildcards)["partition"],
+    params:
+        source=lambda wildcards: SOURCE,
     message:
         "Reading domains: {wildcards.name}"
     script:

@@ -1,21 +1,29 @@
 import sys
+from pathlib import Path
 
+import shiftbound
 from shiftbound.errors import InputError
 from shiftbound.study.jobs import read_job
 from shiftbound.workflow import prepare
 
-# A job on a cluster node reads its own description, so the config may change while it waits.
-if not workflow.remote_exec:
+SOURCE = str(Path(shiftbound.__file__).parents[1])
+locks, summaries = [], []
+
+
+def or_exit(function, *arguments):
     try:
-        study = prepare(config)
+        return function(*arguments)
     except InputError as error:
         logger.error(str(error))
         sys.exit(1)
 
 
-wildcard_constraints:
-    cache=".+",
-    name="[^/]+",
+def show(summary):
+    """At the very end if possible. Without the profile, `publish` runs in a process of its own."""
+    if workflow.is_main_process:
+        summaries.append(summary)
+    else:
+        print(summary)
 
 
 def described(wildcards):
@@ -24,3 +32,19 @@ def described(wildcards):
 
 def earlier_jobs(wildcards):
     return [ancient(f"{wildcards.cache}/{marker}") for marker in described(wildcards)["after"]]
+
+
+def last_job(wildcards):
+    return ancient(str(study.last_marker))
+
+
+# A job on a cluster node reads its own description, so the config may change while it waits.
+if not workflow.remote_exec:
+    study = or_exit(prepare, config)
+    if workflow.is_main_process:
+        logger.info(study.explanation)
+
+
+wildcard_constraints:
+    cache=".+",
+    name="[^/]+",

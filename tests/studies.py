@@ -10,7 +10,6 @@ import pandas as pd
 import yaml
 
 from shiftbound.study import jobs
-from shiftbound.study.publish import publish
 from shiftbound.study.worker import Worker
 from shiftbound.workflow import prepare
 
@@ -47,25 +46,45 @@ def written_since(before, folder):
 def run_here(config, report=False):
     """Run a study's jobs in this process, and count what they stored."""
     before, study = stored(config["results_dir"]), prepare(config)
-    stages = ["data", "features", "train", "gibbs", "divergence", "proxy", "bounds"]
-    for stage in stages + ["report"] * report:
-        for job in (job for job in study.jobs if job.stage == stage):
-            Worker(study.store, jobs.read_job(str(study.store.root), stage, job.name)).run()
+    cache = study.store.root
+
+    def build(marker, run=True):
+        """As Snakemake does: only what has no marker, after what it waits for."""
+        if not marker.exists():
+            job = jobs.read_job(str(cache), marker.parent.name, marker.stem)
+            for earlier in job["after"]:
+                build(cache / earlier)
+            if run:
+                Worker(study.store, job).run()
+                marker.touch()
+
+    build(study.last_marker, run=report)
     if report:
-        publish(study.store, study.report, study.folder)
+        study.publish()
     return written_since(before, config["results_dir"])
 
 
-def snakemake(config, folder, *arguments, root=ROOT, check=True):
-    """Run the real workflow, with `folder` as its working folder."""
+def start_snakemake(config, folder, *arguments, root=ROOT):
+    """The real workflow, in its own process group, with `folder` as its working folder."""
     file = Path(folder, "study.yaml")
     file.write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", "--cores", "2", "--snakefile", root / "Snakefile"]
     command += ["--workflow-profile", root / "profiles/default", "--configfile", file, *arguments]
     environment = os.environ | {"PYTHONPATH": str(root / "src")}
-    done = subprocess.run(command, cwd=folder, env=environment, text=True, capture_output=True)
-    assert not check or done.returncode == 0, done.stderr[-4000:]
-    return done
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True, **pipes)
+
+
+def snakemake(config, folder, *arguments, root=ROOT, check=True):
+    with start_snakemake(config, folder, *arguments, root=root) as process:
+        out, err = process.communicate()
+    assert not check or process.returncode == 0, err[-4000:]
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def tables_of(config):
+    files = Path(config["results_dir"], config["study"], "tables").iterdir()
+    return {file.name: file.read_text() for file in files}
 
 
 def table(config, name):

@@ -5,3 +5,7 @@ rerun-triggers: mtime
 keep-going: true
 show-failed-logs: true
 quiet: [host, reason]
+# Snakemake's lock outlives a killed run. Ours, one per study, ends with its process.
+nolock: true
+# So that `publish` uses the plan of this run, and does not read the config again.
+force-use-threads: true

@@ -1,11 +1,14 @@
 """The command line. Heavy imports wait until a command runs."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from shiftbound import project
 from shiftbound.errors import InputError
 from shiftbound.settings.estimators import ESTIMATORS
 
@@ -16,6 +19,31 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def main() -> None:
     """How wrong is my classifier on shifted, unlabelled data, and can I bound it?"""
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument()] = Path()) -> None:
+    """Write configs, a SLURM profile and an example method into FOLDER. Nothing is overwritten."""
+    with _reporting_bad_input():
+        written = project.initialise(folder)
+    typer.echo(f"Wrote {len(written)} files in {folder.resolve()}. There, try: shiftbound run")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the study in config.yaml. Options, such as -n and --configfile, go to Snakemake."""
+    project.launch(context.args)
+
+
+@app.command()
+def clean(
+    configs: Annotated[list[Path], typer.Argument(help="Every config whose results you keep.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only count.")] = False,
+) -> None:
+    """Remove the cached results that none of CONFIGS uses. Reports and data are left alone."""
+    with _reporting_bad_input():
+        files, size = project.clean(configs, dry_run)
+    typer.echo(f"{'Would remove' if dry_run else 'Removed'} {files:,} files, {size / 1e6:,.1f} MB.")
 
 
 @app.command()
@@ -74,15 +102,21 @@ def estimate(
     from shiftbound.user.from_files import Options
 
     options = Options(label, prediction, score, ids or (), features or (), by, train, weights, seed)
-    try:
+    with _reporting_bad_input():
         outcome = run_estimate(source, target, options, method, delta, sampled_labels, out)
         failures = outcome.gate_failures(max_error, max_upper)
-    except (InputError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(BAD_INPUT) from error
     typer.echo(
         json.dumps(outcome.to_dict() | {"gate_failures": failures}) if as_json else outcome.text()
     )
     if failures:
         typer.echo("\n".join(failures), err=True)
         raise typer.Exit(GATE_FAILED)
+
+
+@contextmanager
+def _reporting_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(BAD_INPUT) from error

@@ -1,66 +1,97 @@
-"""What the Snakefile and its scripts call. Importing this does not import torch."""
+"""What the Snakefile calls. Importing this does not import torch."""
 
-import logging
-import os
-import sys
+import json
+import shutil
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import NDArray
+from filelock import FileLock, Timeout
 
 from shiftbound import hardware
 from shiftbound.errors import InputError
+from shiftbound.project import WORKFLOW
 from shiftbound.settings.study import Study
 from shiftbound.settings.validation import load_study
-from shiftbound.study import jobs
+from shiftbound.study import jobs, provenance
+from shiftbound.study.atomic import write_atomically
 from shiftbound.study.graph import Graph
 from shiftbound.study.plan import plan_study
 from shiftbound.study.plan_samples import Samples
+from shiftbound.study.publish import publish
 from shiftbound.study.store import Store
 from shiftbound.study.worker import Worker
 from shiftbound.supplies import LocalSupplies
-
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @dataclass(frozen=True)
 class PreparedStudy:
     store: Store
     jobs: list[jobs.Job]
-    report: str
-    """The address of the report."""
     folder: Path
+    made_from: dict[str, Any]
+    explanation: str
+    """What will run, and why."""
 
     @property
     def last_marker(self) -> Path:
         return self.jobs[-1].marker(self.store.root)
 
-    def summary(self) -> str:
-        text = self.store.load(self.report).values["summary"]
-        return f"\n{text}\n\nReport: {(self.folder / 'report.html').resolve()}\n"
+    def lock(self) -> AbstractContextManager[object]:
+        return lock(self.store.root / "locks" / self.folder.name)
+
+    def publish(self) -> str:
+        """Make the study's folder match this plan, and give the run's closing summary."""
+        address = self.made_from["report"]
+        publish(self.store, address, self.folder)
+        earlier = provenance.earlier_provenance(self.folder)
+        if any(earlier.get(name) != value for name, value in self.made_from.items()):
+            record = provenance.provenance(self.made_from, self.jobs, self.store)
+            write_atomically(self.folder / provenance.FILE, json.dumps(record, indent=1).encode())
+        summary = self.store.load(address).values["summary"]
+        return f"\n{summary}\n\nReport: {(self.folder / 'report.html').resolve()}\n"
+
+
+def default_config() -> Path:
+    """The working folder's config.yaml, or else the quick study."""
+    return Path("config.yaml") if Path("config.yaml").exists() else WORKFLOW / "config.yaml"
 
 
 def prepare(config: Mapping[str, Any]) -> PreparedStudy:
     """Validate the config, fetch what is missing, plan every task and describe every job."""
     study = load_study(config)
     store, device = Store(study.results_dir / "cache"), _device(study)
-    graph, report = plan_study(study, LocalSupplies(study, store, device))
-    packed = jobs.pack(graph)
     try:
-        jobs.write_jobs(packed, graph, study, store, device)
+        graph, report = plan_study(study, LocalSupplies(study, store, device))
+        packed = jobs.pack(graph)
+        pending = jobs.write_jobs(packed, graph, study, store, device)
     except OSError as error:
         raise InputError(
-            f"results_dir: cannot write to {store.root} ({error.strerror}). "
-            "Free some space, or choose another folder."
+            f"Cannot use {error.filename or store.root}: {error.strerror}. "
+            "Check the free space and the permissions of results_dir and data_dir."
         ) from error
-    return PreparedStudy(store, packed, report.address, study.results_dir / study.study)
+    folder, made_from = (
+        study.results_dir / study.study,
+        provenance.ingredients(study, graph, report),
+    )
+    explanation = provenance.explain(pending, made_from, provenance.earlier_provenance(folder))
+    return PreparedStudy(store, packed, folder, made_from, explanation)
 
 
-def load_features(
-    config: Mapping[str, Any], dataset: str
-) -> dict[str, tuple[NDArray[Any], NDArray[Any]]]:
+def lock(path: Path) -> AbstractContextManager[object]:
+    """Held until it is released or dropped, or until the process ends in any way."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(path).acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"The study '{path.name}' is running in another process. Wait for it, or stop it."
+        ) from None
+
+
+def load_features(config: Mapping[str, Any], dataset: str) -> dict[str, tuple[Any, Any]]:
     """The scaled inputs and the labels of each domain of a dataset, through the study's cache."""
     study = load_study(config)
     store, graph, device = Store(study.results_dir / "cache"), Graph(), _device(study)
@@ -73,22 +104,12 @@ def load_features(
     return {domain: (found["inputs"], found["labels"]) for domain, found in arrays.items()}
 
 
-def run_job(cache: str, stage: str, name: str, log: str) -> None:
-    """Run a described job in this process, with its output in `log`. Exits if it fails."""
-    # One thread per job makes results independent of --cores.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), TOKENIZERS_PARALLELISM="false")
-    with Path(log).open("w") as stream:
-        for descriptor in (sys.stdout.fileno(), sys.stderr.fileno()):
-            os.dup2(stream.fileno(), descriptor)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("shiftbound").setLevel(logging.INFO)
-    try:
-        Worker(Store(Path(cache)), jobs.read_job(cache, stage, name)).run()
-    except InputError as error:
-        sys.exit(str(error))
-
-
 def _device(study: Study) -> str:
-    if study.device != "auto":
-        return study.device
-    return "cuda" if hardware.gpu_capabilities() else "cpu"
+    if study.device == "auto":
+        return "cuda" if study.cluster.gpu_partition or hardware.gpu_capabilities() else "cpu"
+    # A host that submits to SLURM need not have a GPU itself.
+    if study.device == "cuda" and not (hardware.gpu_capabilities() or shutil.which("sbatch")):
+        raise InputError(
+            "device: cuda was asked for, but there is no GPU that torch can use. Set device: cpu."
+        )
+    return study.device

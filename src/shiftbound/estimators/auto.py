@@ -13,13 +13,21 @@ from shiftbound.estimators.evidence import Array, Evidence, Finding
 from shiftbound.estimators.signals import signals
 
 CALIBRATED_DELTA = 0.05
-_CONTEXT_LIMITS = ([-0.1, 0, 0], [0.6, 1, 1])
-_ASSUMPTION = (
-    "The estimate assumes that classes which lie apart in the source still do in the target, after "
-    "a common offset or a change of class shares. The ceiling is calibrated, not proved: its "
-    "margin was fitted to cover 95% of benchmark shifts of images, text and tables, and is scaled "
-    "for other levels. A shift unlike those can exceed it. The check models train on the "
-    "unlabelled rows that they score."
+_CONTEXT_LIMITS = (-0.1, 1.0)
+_BASES = {
+    "features": (
+        "The estimate assumes that classes which lie apart in the source still do in the target, "
+        "after a common offset or a change of class shares. Its check models train on the "
+        "unlabelled rows that they score."
+    ),
+    "outputs": (
+        "With no informative features, the estimate rests on the model's outputs alone. It assumes "
+        "that mistakes show as lost confidence or as skewed predictions, and is less accurate."
+    ),
+}
+_CEILING = (
+    "The ceiling is calibrated, not proved: its margin was fitted to cover 95% of benchmark "
+    "shifts of images, text and tables, and is scaled for other levels. Other shifts can exceed it."
 )
 
 
@@ -59,7 +67,8 @@ class Cases:
 
 
 def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
-    found, gate = signals(evidence), np.array(auto_weights.GATE)
+    found = signals(evidence)
+    gate = np.array(auto_weights.GATES[found.basis])
     sizes = len(evidence.on_source.decisions), len(evidence.on_target.decisions)
     case = Cases(
         *(
@@ -68,10 +77,10 @@ def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
         )
     )
     error = case.error(gate)
-    margin = case.margin_terms(error) @ auto_weights.MARGIN
+    margin = case.margin_terms(error) @ auto_weights.MARGINS[found.basis]
     upper = error + margin * max(ndtri(1 - delta), 0) / ndtri(1 - CALIBRATED_DELTA)
     risk = row_risk(evidence, case.shares(gate)[0] @ found.row_doubts, float(error[0]))
-    return Finding(float(error[0]), _ASSUMPTION, float(upper[0]), risk)
+    return Finding(float(error[0]), f"{_BASES[found.basis]} {_CEILING}", float(upper[0]), risk)
 
 
 def row_risk(evidence: Evidence, doubts: Array, error: float) -> Array:

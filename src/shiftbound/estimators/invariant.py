@@ -1,11 +1,12 @@
 """Estimates from DANN check models: proxy risk and self-training ensembles."""
 
 import torch
+from torch import nn
 
 from shiftbound.estimators.evidence import Evidence, Finding, Shift, remembered
 from shiftbound.measures import proxy_risk as algorithm
 from shiftbound.measures.risk import predict
-from shiftbound.networks.divided import dense
+from shiftbound.networks.network import Network
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.seeds import derive_seed
@@ -40,7 +41,7 @@ def self_training(evidence: Evidence, delta: float, seed: int) -> Finding:
     domains, checkpoints = _pretrained(evidence.shift, seed)
     source, target = domains.source, domains.held_out_target.inputs
     decisions = torch.tensor(evidence.on_target.decisions)
-    schedule = InvariantSchedule(epochs=2, learning_rate=1e-3, precision="float32")
+    schedule = InvariantSchedule(epochs=1, learning_rate=1e-4, precision="float32")
     overruled, vote = torch.zeros(0, dtype=torch.int64), decisions
     for round_number in range(_ROUNDS):
         rows = overruled[:_MAX_ROWS]
@@ -83,7 +84,13 @@ def _pretrained(shift: Shift, seed: int) -> tuple[algorithm.Domains, Classifier]
     epochs = max(_STEPS // -(-len(train) // 128), 2 * _ENSEMBLE)
     schedule = InvariantSchedule(epochs=epochs, learning_rate=1e-3, precision="float32")
     with seeded(seed):
-        network = Stack.of(dense(target.shape[1:], source.classes, 2, 2, _WIDTH))
+        # Without the normalisation, encodings run away from the discriminator instead of aligning.
+        encoder = [
+            nn.Linear(target.shape[1], _WIDTH),
+            nn.ReLU(),
+            nn.LayerNorm(_WIDTH, elementwise_affine=False),
+        ]
+        network = Stack.of(Network(encoder, [nn.Linear(_WIDTH, source.classes)]))
     start = with_discriminator(network, target, seed, width=_WIDTH, depth=2)
     last = range(epochs - _ENSEMBLE + 1, epochs + 1)
     return domains, train_invariant(

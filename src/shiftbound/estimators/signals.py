@@ -1,7 +1,12 @@
-"""What the check models say of a classifier: four estimates, and what kind of shift this is.
+"""Several estimates of a classifier's error, and signs of which kind of shift this is.
 
-Each estimate is the source error plus a change from source to target, so all four are right when
-nothing has shifted. They differ in how they read the move of the target's mean:
+Each estimate is the source error plus a change from source to target, so all are right when
+nothing has shifted. Two need only the classifier's outputs:
+
+- `confidence` follows its calibrated confidence;
+- `balanced` is the cost of giving its predictions the source's class shares.
+
+Four come from check models on the features. They differ in how they read the move of the mean:
 
 - `plain` takes it as real, which is right when class shares shift;
 - `adjusted` removes the part of it that no change of class shares could explain;
@@ -10,28 +15,28 @@ nothing has shifted. They differ in how they read the move of the target's mean:
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import softmax
 
-from shiftbound.estimators.calibration import inverse_temperature, log_probabilities
-from shiftbound.estimators.evidence import Array, Evidence, Outputs, Shift, Source, remembered
+from shiftbound.estimators.calibration import calibrated, inverse_temperature
+from shiftbound.estimators.evidence import Array, Evidence, Shift, Source, remembered
 from shiftbound.measures.check_model import MAX_ROWS, SourceModel, TargetModel
 
 _WEAKNESS = 0.1
-_LOGIT_RANGE = 15
+_BLUR = 0.05
 
 
 @dataclass(frozen=True)
 class Signals:
+    basis: Literal["features", "outputs"]
     estimates: Array
-    """Plain, adjusted, aligned and vote."""
     context: Array
-    """The drop in the centred check model's confidence, and two measures of how far the class
-    shares seem to have moved: from its predictions, and from the target's mean."""
+    """A drop in confidence, then measures of how far the class shares seem to have moved."""
     row_doubts: Array
-    """For each estimate and target row, the check model's probability of a mistake."""
+    """For each estimate and target row, a probability of a mistake."""
 
 
 @dataclass(frozen=True)
@@ -44,38 +49,54 @@ class _SourceSide:
 
 
 def signals(evidence: Evidence) -> Signals:
-    shift = _informative_shift(evidence)
+    of_outputs = _of_outputs(evidence)
+    if not _features_inform(evidence):
+        return of_outputs
+    shift, source, target = evidence.shift, evidence.on_source, evidence.on_target
     on_source, (views, context) = _source_side(shift.source).probabilities, _target_side(shift)
-    source, target = evidence.on_source, evidence.on_target
     doubts = np.array([1 - target.of_decision(view) for view in views])
     changes = doubts.mean(1) - np.mean(1 - source.of_decision(on_source))
     overruled = np.mean(views[-1].argmax(1) != target.decisions)
     overruled -= np.mean(on_source.argmax(1) != source.decisions[: len(on_source)])
-    estimates = evidence.source_error + np.append(changes, overruled)
-    return Signals(estimates.clip(0, 1), context, doubts[[0, 1, 2, 2]])
+    estimates = (evidence.source_error + np.append(changes, overruled)).clip(0, 1)
+    row_doubts = np.vstack([of_outputs.row_doubts, doubts[[0, 1, 2, 2]]])
+    return Signals("features", np.append(of_outputs.estimates, estimates), context, row_doubts)
 
 
-def _informative_shift(evidence: Evidence) -> Shift:
-    """The features, unless there are none or the classifier sees far more in them than the check
-    model can. Then the classifier's own logits take their place.
-    """
+def _of_outputs(evidence: Evidence) -> Signals:
+    source, sides = evidence.shift.source, (evidence.on_source, evidence.on_target)
+    shares = np.bincount(source.labels, minlength=source.classes) / len(source.labels)
+    on_source, on_target = (
+        np.array(
+            [1 - side.of_decision(values), 1 - side.of_decision(values * _balanced(values, shares))]
+        )
+        for side, values in zip(sides, calibrated(evidence), strict=True)
+    )
+    changes = on_target.mean(1) - on_source.mean(1)
+    before, after = (
+        np.bincount(s.decisions, minlength=source.classes) / len(s.decisions) for s in sides
+    )
+    context = np.array([changes[0], np.abs(after - before).sum() / 2])
+    return Signals("outputs", (evidence.source_error + changes).clip(0, 1), context, on_target)
+
+
+def _balanced(probabilities: Array, shares: Array) -> Array:
+    """Soft assignments of rows to classes that have these shares, by Sinkhorn's iteration."""
+    affinity = np.exp((probabilities - 1) / _BLUR)
+    fitted, factors = affinity[:MAX_ROWS], np.ones(len(shares))
+    for _ in range(200):
+        factors = (shares + 1e-9) / np.mean(fitted / (fitted @ factors)[:, None], axis=0)
+    return np.asarray(affinity * factors / (affinity @ factors)[:, None])
+
+
+def _features_inform(evidence: Evidence) -> bool:
+    """Not if there are none, or if the classifier sees far more in them than the check model."""
     source = evidence.shift.source
-    if source.features is not None:
-        predicted = _source_side(source).probabilities.argmax(1)
-        check_error = np.mean(predicted != source.labels[: len(predicted)])
-        if check_error <= 1.5 * evidence.source_error + _WEAKNESS:
-            return evidence.shift
-    return Shift(_source_of_logits(evidence.on_source, source), _logits(evidence.on_target))
-
-
-@remembered
-def _source_of_logits(outputs: Outputs, source: Source) -> Source:
-    return Source(source.labels, source.classes, _logits(outputs))
-
-
-def _logits(outputs: Outputs) -> Array:
-    values = log_probabilities(outputs.probabilities).clip(-_LOGIT_RANGE)
-    return np.asarray(values - values.mean(1, keepdims=True), np.float32)
+    if source.features is None:
+        return False
+    predicted = _source_side(source).probabilities.argmax(1)
+    check_error = float(np.mean(predicted != source.labels[: len(predicted)]))
+    return check_error <= 1.5 * evidence.source_error + _WEAKNESS
 
 
 @remembered

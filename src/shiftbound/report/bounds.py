@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
-from shiftbound.report.columns import DOMAINS, RUN, Frames, pair_names
+from shiftbound.report.columns import DOMAINS, RUN, Frames, method_names, pair_names
 from shiftbound.report.figure import PALETTE, Canvas, Figure
-from shiftbound.report.table import Table, averaged
+from shiftbound.report.table import Table, averaged, mean_and_sd
 
 TERMS = ["source_risk", "adaptability", "divergence", "flatness", "complexity"]
 VARIANTS = {
@@ -43,7 +43,9 @@ def named(bounds: pd.DataFrame) -> pd.DataFrame:
         + ", damping "
         + bounds["damping"].map("{:g}".format)
     )
-    training = ("DANN," + sweep).where(bounds["method"] == "dann", "source only")
+    training = (method_names(bounds) + "," + sweep).where(
+        bounds["method"] != "source_only", "source only"
+    )
     return bounds.assign(variant=variants, training=training)
 
 
@@ -59,6 +61,8 @@ def tables(frames: Frames) -> Iterator[Table]:
         "certificate is never looser, so the theorems' worth is in explaining the risk by terms."
     )
     yield Table("bounds", "Bounds, term by term", caption, bounds, shown)
+    if len(adapted := named(bounds).query("theorem == 'thm6'").dropna(subset="target_risk")):
+        yield _methods(adapted)
     if len(cost := _shortcut_cost(bounds)):
         columns = [column for column in cost if column not in RUN]
         caption = (
@@ -75,8 +79,22 @@ def tables(frames: Frames) -> Iterator[Table]:
         )
 
 
+def _methods(bounds: pd.DataFrame) -> Table:
+    rows = bounds.assign(pair=pair_names(bounds).str.replace("→", "to"))
+    keys = ["dataset", "model", "training"]
+    by_seed = rows.groupby([*keys, "pair", "split_seed", "seed"])["target_risk"].mean()
+    over_seeds = by_seed.groupby([*keys, "pair"])
+    tidy = over_seeds.agg(["mean", "std", "count"]).reset_index()
+    tidy["note"] = tidy["std"].isna().map({True: "one seed has no SD", False: ""})
+    shown = over_seeds.agg(mean_and_sd).unstack("pair", fill_value="").reset_index()
+    caption = "Gibbs risk on the target, as mean ± SD over seeds."
+    return Table("methods", "Methods by pair", caption, tidy, shown)
+
+
 def _shortcut_cost(bounds: pd.DataFrame) -> pd.DataFrame:
-    dependent = bounds.dropna().query("method == 'source_only' and divergence_kind == 'dependent'")
+    dependent = bounds.dropna(subset="bound").query(
+        "method == 'source_only' and divergence_kind == 'dependent'"
+    )
     exact, shortcut = (dependent[dependent["theorem"] == name] for name in ("thm2", "thm6"))
     both = exact[[*RUN, "draws", "divergence", "bound"]].merge(
         shortcut[[*RUN, "divergence", "flatness", "bound"]], on=RUN, suffixes=("_eq16", "_thm6")
@@ -89,11 +107,9 @@ def figures(frames: Frames) -> Iterator[Figure]:
         return
     bounds = named(frames["bounds"])
     bounds["bar"] = pair_names(bounds) + ("\n" + bounds["training"]).where(
-        bounds["method"] == "dann", ""
+        bounds["method"] != "source_only", ""
     )
-    bounds["bar"] += bounds["note"].where(
-        bounds["note"] == "", "\nno labels: some terms unavailable"
-    )
+    bounds.loc[bounds["target_risk"].isna(), "bar"] += "\nno labels: some terms unavailable"
     if "estimates" in frames:
         estimates = frames["estimates"].pivot_table("estimate", RUN, "method").reset_index()
         bounds = bounds.merge(estimates.assign(training="source only"), how="left")
@@ -109,8 +125,9 @@ def figures(frames: Frames) -> Iterator[Figure]:
             axes.set(title=variant, xlabel="error")
         canvas.axes[0].set_ylabel("source → target")
         yield canvas.finish(
-            f"bounds_{dataset}_{model}" + ("_dann" if method == "dann" else ""),
-            f"Bounds on {dataset}: {model}" + (" after DANN" if method == "dann" else ""),
+            f"bounds_{dataset}_{model}" + ("" if method == "source_only" else f"_{method}"),
+            f"Bounds on {dataset}: {model}"
+            + ("" if method == "source_only" else f" after {method_names(rows).iloc[0]}"),
             "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
             "true Gibbs risk on the target, and the tick is the certificate. Past the dashed line "
             "a bound says nothing. A triangle or circle is a label-free estimate of the source "

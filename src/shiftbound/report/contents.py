@@ -25,7 +25,7 @@ def tables_of(frames: Frames) -> list[Table]:
     return [table for part in parts for table in part(frames)]
 
 
-def figures_of(frames: Frames) -> list[Figure]:
+def figures_of(frames: Frames, dpi: int) -> list[Figure]:
     parts = (bounds.figures, leaderboard.figures, sicilia_figures.figures, chuang_figures.figures)
-    with style():
+    with style(dpi):
         return [figure for part in parts for figure in part(frames)]

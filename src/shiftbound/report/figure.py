@@ -67,19 +67,19 @@ class Canvas:
                 frameon=False,
             )
         png, pdf = io.BytesIO(), io.BytesIO()
-        self.figure.savefig(png, format="png", dpi=110)
+        self.figure.savefig(png, format="png")
         self.figure.set_layout_engine("none")
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return Figure(re.sub(r"[^\w.-]", "_", name), title, caption, png.getvalue(), pdf.getvalue())
 
 
 @contextmanager
-def style() -> Iterator[None]:
+def style(dpi: int = 110) -> Iterator[None]:
     with (
         sns.axes_style("whitegrid"),
         sns.plotting_context("paper", 1.1),
         PALETTE,
-        mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42}),
+        mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42, "savefig.dpi": dpi}),
     ):
         yield
 

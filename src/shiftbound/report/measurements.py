@@ -55,7 +55,7 @@ def tables(frames: Frames) -> Iterator[Table]:
             "kl",
             "restarts",
         ]
-        shown = averaged(rows, [*DOMAINS, "model", "prior_sd", "damping"], terms)
+        shown = averaged(rows, [*DOMAINS, "model", "method", "prior_sd", "damping"], terms)
         caption = "The mean network's error and model-dependent divergence, before and after DANN."
         yield Table("dann", "DANN with Gibbs predictors", caption, rows, shown)
     data = frames["data"].drop(columns="restarts")
@@ -84,7 +84,7 @@ def before_and_after_dann(frames: Frames) -> pd.DataFrame:
     before = frames["before_dann"][[*RUN, "source_error", "target_error"]].merge(
         frames["before_dann_divergence"][[*RUN, "divergence"]], on=RUN
     )
-    sweep = [*RUN, "prior_sd", "damping"]
-    terms = frames["bounds"].query("method == 'dann' and theorem == 'thm6'")
+    sweep = [*RUN, "method", "prior_sd", "damping"]
+    terms = frames["bounds"].query("method != 'source_only' and theorem == 'thm6'")
     after = frames["after_dann"].merge(terms[[*sweep, "divergence", "kl"]], on=sweep)
     return with_learning_check(after).merge(before, on=RUN, suffixes=("", "_before"))

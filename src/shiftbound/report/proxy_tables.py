@@ -8,7 +8,7 @@ import pandas as pd
 from shiftbound.report.columns import DOMAINS, RUN, Frames
 from shiftbound.report.correlations import correlate
 from shiftbound.report.measurements import with_learning_check
-from shiftbound.report.table import NOT_AVAILABLE, Table, averaged
+from shiftbound.report.table import Table, averaged, mean_and_sd
 
 _TABLE1 = pd.DataFrame(
     [
@@ -75,7 +75,7 @@ def tables(frames: Frames) -> Iterator[Table]:
         groups = rows.groupby([*DOMAINS, "sweep", "value"], sort=False)[
             ["source_error", "target_error"]
         ]
-        shown = groups.agg(_mean_and_sd).reset_index()
+        shown = groups.agg(mean_and_sd).reset_index()
         caption = "Held-out errors of DANN, as mean ± SD over seeds."
         yield Table("complexity", "Embedding complexity", caption, rows, shown)
     if "division" in frames:
@@ -171,7 +171,3 @@ def _regret(name: str, rows: pd.DataFrame, choice: str, variants: list[str]) -> 
         "against the best choice. A negative last column favours proxy risk."
     )
     return Table(f"{name}_regret", f"Choosing the {choice} without labels", caption, table, shown)
-
-
-def _mean_and_sd(values: pd.Series) -> str:
-    return f"{values.mean():.3f} ± " + (f"{values.std():.3f}" if len(values) > 1 else NOT_AVAILABLE)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from shiftbound.report.columns import Frames, pair_names
+from shiftbound.report.columns import Frames, method_names, pair_names
 from shiftbound.report.figure import PALETTE, Canvas, Figure, colours, diagonal, plain_log_axis
 from shiftbound.report.measurements import before_and_after_dann, least_of_seeds
 from shiftbound.report.rankings import with_error_gaps
@@ -14,7 +14,7 @@ from shiftbound.report.rankings import with_error_gaps
 
 def figures(frames: Frames) -> Iterator[Figure]:
     if "bounds" in frames and len(
-        flat := frames["bounds"].query("theorem == 'thm6' and note == ''")
+        flat := frames["bounds"].query("theorem == 'thm6' and flatness.notna()")
     ):
         yield _flatness(flat)
         yield _flatness_against_kl(flat)
@@ -32,9 +32,15 @@ def figures(frames: Frames) -> Iterator[Figure]:
 
 
 def _dann_terms(frames: Frames) -> Figure:
-    bounds = frames["bounds"].query("method == 'dann'")
+    bounds = frames["bounds"].query("method != 'source_only'")
     bounds = bounds.assign(
-        pair=bounds["dataset"] + ", " + bounds["model"] + ": " + pair_names(bounds)
+        pair=bounds["dataset"]
+        + ", "
+        + bounds["model"]
+        + ", "
+        + method_names(bounds)
+        + ": "
+        + pair_names(bounds)
     )
     panels = [
         ("restricted_dependent", "adaptability", "restricted adaptability"),
@@ -72,7 +78,7 @@ def _dann_terms(frames: Frames) -> Figure:
 
 
 def _flatness(bounds: pd.DataFrame) -> Figure:
-    names = bounds["model"].mask(bounds["method"] == "dann", bounds["model"] + " after DANN")
+    names = bounds["model"] + ", " + method_names(bounds)
     moments = bounds.groupby(names)["flatness"].agg(
         lambda rho: f": mean {rho.mean():.3f}, SD {rho.std(ddof=0):.3f}"
     )
@@ -156,7 +162,7 @@ def _flatness_against_kl(bounds: pd.DataFrame) -> Figure:
     rows = bounds.assign(
         **{
             "prior SD": bounds["prior_sd"].map("{:g}".format),
-            "training": bounds["method"].str.replace("_", " "),
+            "training": method_names(bounds),
         }
     )
     sns.scatterplot(rows, x="kl", y="flatness", hue="prior SD", style="training", ax=canvas.axes[0])
@@ -172,7 +178,7 @@ def _flatness_against_kl(bounds: pd.DataFrame) -> Figure:
 
 def _dann_errors(rows: pd.DataFrame) -> Figure:
     canvas = Canvas(1, width=5, height=4)
-    axes, rows = canvas.axes[0], rows.assign(pair=pair_names(rows))
+    axes, rows = canvas.axes[0], rows.assign(pair=method_names(rows) + ": " + pair_names(rows))
     sns.scatterplot(
         rows, x="target_error_before", y="target_error", hue="pair", style="pair", s=45, ax=axes
     )

@@ -34,7 +34,7 @@ def _findings(tables: Frames) -> Iterator[str]:
         board = tables["leaderboard"].query("family == 'all'")
         errors = ", ".join(f"{row.method} {row.error:.3f}" for row in board.itertuples())
         yield f"Mean absolute error of the label-free estimates: {errors}."
-    if "bounds" in tables and len(bounds := tables["bounds"].dropna(subset="bound")):
+    if "bounds" in tables and len(bounds := tables["bounds"].dropna(subset="certificate")):
         best = bounds.loc[bounds["certificate"].idxmin()]
         yield (
             f"{len(bounds)} bounds: {(bounds['bound'] < 1).sum()} are below 1 as printed, and "

@@ -71,6 +71,10 @@ def averaged(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataF
     return frame.groupby(by, sort=False)[columns].mean().reset_index()
 
 
+def mean_and_sd(values: pd.Series) -> str:
+    return f"{values.mean():.3f} ± " + (f"{values.std():.3f}" if len(values) > 1 else NOT_AVAILABLE)
+
+
 def _text(value: object) -> str:
     if pd.isna(value):
         return NOT_AVAILABLE

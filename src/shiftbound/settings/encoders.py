@@ -45,3 +45,8 @@ ENCODERS = {
     "bert_mean": EncoderEntry(_TEXT, ("text",), "length", 768, 0.08, _BERT, "mean"),
     "sentence_bert": EncoderEntry(_TEXT, ("text",), "length", 384, 0.01, _SENTENCE_BERT, "mean"),
 }
+
+
+def encoder_entry(name: str) -> EncoderEntry:
+    """The entry of a built-in name, or of a user's `my_file.py:name`."""
+    return ENCODERS.get(name) or EncoderEntry(name, ("pixels", "images", "text"), "length", 1024)

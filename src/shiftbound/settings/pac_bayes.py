@@ -62,6 +62,8 @@ class DannPrior(Settings):
 
 
 class DannSettings(Settings):
+    objectives: tuple[str, ...] = Field(("dann",), min_length=1)
+    """`dann`, or `my_file.py:name`: a penalty on a batch's source and target encodings."""
     sweep: tuple[DannPrior, ...] = Field(
         (
             DannPrior(prior_sd=0.01, dampings=(0.1, 0.05, 0.025, 0.01, 0.0)),

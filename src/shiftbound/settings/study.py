@@ -57,6 +57,20 @@ class Protocol(Settings):
     """Changes to the paper's settings for this kind of data."""
 
 
+class OwnReader(Settings):
+    function: str
+    """`my_file.py:name`, which takes `path` and a domain's name, and returns a `Domain`."""
+    path: Path
+    modality: Literal["pixels", "images", "text", "ngrams"]
+
+
+class Checkpoint(Settings):
+    file: Path
+    """The model's `state_dict`, as safetensors."""
+    may_have_seen_target: bool = True
+    """Unless this is false there is no certificate, whose prior must not depend on the target."""
+
+
 class Dataset(Protocol):
     benchmark: str | None = None
     """Which data to read. By default, the entry's own name."""
@@ -64,12 +78,16 @@ class Dataset(Protocol):
     """Your own data in place of a benchmark: from each domain's name to its file or folder."""
     label: str | None = None
     """The label column of your own files. A file without it can only be a target."""
+    reader: OwnReader | None = None
+    """Your own code in place of a benchmark."""
+    checkpoint: Checkpoint | None = None
+    """Weights trained elsewhere, in place of training the one model on the source."""
     domains: tuple[str, ...] = ()
     """By default, the benchmark's usual ones."""
     pairs: tuple[tuple[str, str], ...] = ()
     """[source, target] pairs to run in place of `domains` and `scenarios`."""
     features: str | None = None
-    """By default, the benchmark's usual encoder."""
+    """An encoder's name, or `my_file.py:name`. By default, the benchmark's usual one."""
     weights: str | None = None
     """A hub name, a local folder or `torchvision:IMAGENET1K_V1`. By default, the encoder's own."""
     image_size: int | None = Field(None, ge=32, le=2048)
@@ -93,11 +111,29 @@ class Resources(Settings):
     """In minutes."""
 
 
+class Cluster(Settings):
+    """For SLURM. What is left out takes the cluster's default."""
+
+    account: str | None = None
+    partition: str | None = None
+    gpu_partition: str | None = None
+    """Where GPU jobs go. Setting it makes `device: auto` mean CUDA."""
+
+
+class Figures(Settings):
+    dpi: int = Field(110, ge=30, le=600)
+    """Of the PNG files."""
+
+
 class Study(Protocol):
     study: Name = "quick"
     data_dir: Path = Path("data")
     results_dir: Path = Path("results")
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    jobs_per_gpu: PositiveInt = 2
+    """On one machine. Under SLURM each job has a GPU to itself."""
+    cluster: Cluster = Cluster()
+    figures: Figures = Figures()
     precision: Precision = "auto"
     datasets: dict[Name, Dataset] = Field(min_length=1)
     resources: dict[Stage, Resources] = Field(default_factory=dict)

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from shiftbound.errors import InputError
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
 from shiftbound.settings.datasets import DATASETS, DatasetEntry, DomainEntry, Origin
-from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS
+from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS, encoder_entry
 from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.settings.proxy import PRESETS
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
@@ -45,6 +45,10 @@ def load_study(config: Mapping[str, Any]) -> Study:
 
 def benchmark_of(dataset: Dataset) -> DatasetEntry:
     """The table's entry, or one made for the user's own files."""
+    if reader := dataset.reader:
+        own = dict.fromkeys(dataset.domains, DomainEntry(reader.function, Origin((), ""), 5000))
+        usual = next(e.features for e in DATASETS.values() if e.modality == reader.modality)
+        return DatasetEntry(str(dataset.benchmark), reader.modality, usual, own)
     if not dataset.files:
         return DATASETS[str(dataset.benchmark)]
     domains = {name: DomainEntry("", Origin((), ""), 5000) for name, _ in dataset.files}
@@ -68,12 +72,12 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
     files = tuple((domain, path.expanduser()) for domain, path in dataset.files)
     dataset = dataset.model_copy(update={"benchmark": dataset.benchmark or name, "files": files})
     changes: dict[str, Any] = {}
-    if files or dataset.benchmark in DATASETS:
+    if files or dataset.reader or dataset.benchmark in DATASETS:
         entry = benchmark_of(dataset)
         usual = tuple(domain for domain, known in entry.domains.items() if known.default)
         changes |= {"domains": dataset.domains or usual}
         features = dataset.features or entry.features
-        encoded = entry.modality == "pixels" and "pixels" not in features
+        encoded = entry.modality == "pixels" and not features.endswith("pixels")
         kind = "images" if encoded else entry.modality
         changes |= {"features": features, "proxy": PRESETS[kind].overlaid(dataset.proxy)}
     dataset = dataset.model_copy(update=changes)
@@ -94,7 +98,7 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
 
 
 def _problems(dataset: Dataset) -> Iterator[str]:
-    if not dataset.files and dataset.benchmark not in DATASETS:
+    if not (dataset.files or dataset.reader) and dataset.benchmark not in DATASETS:
         yield f"benchmark: {_unknown('benchmark', str(dataset.benchmark), DATASETS)}"
         return
     for domain, path in dataset.files:
@@ -102,13 +106,38 @@ def _problems(dataset: Dataset) -> Iterator[str]:
             yield f"files.{domain}: there is no {path}. Give its path from the working folder."
         if split_shift(domain)[1]:
             yield f"files.{domain}: that ending names a synthetic shift. Choose another name."
-    for method in dataset.estimators:
-        if method not in ESTIMATORS and not Path(method.rpartition(":")[0]).is_file():
-            yield f"estimators: {_unknown('estimator', method, [*ESTIMATORS, 'my_file.py:name'])}"
+    yield from _code_problems(dataset)
     yield from _domain_problems(dataset)
     yield from _feature_problems(dataset)
     yield from _model_problems(dataset)
     yield from _proxy_problems(dataset)
+
+
+def _code_problems(dataset: Dataset) -> Iterator[str]:
+    """Names of built-in code, and of the user's own."""
+    named: dict[str, tuple[Collection[str], Collection[str]]] = {
+        "models": (dataset.models, ARCHITECTURES),
+        "estimators": (dataset.estimators, ESTIMATORS),
+        "dann.objectives": (dataset.dann.objectives, ["dann"]),
+        "features": ([str(dataset.features)] * (".py:" in str(dataset.features)), []),
+        "reader.function": ([dataset.reader.function] if dataset.reader else [], []),
+    }
+    for key, (names, known) in named.items():
+        for name in [name for name in names if name not in known]:
+            file, _, function = name.rpartition(":")
+            if not file.endswith(".py"):
+                yield f"{key}: {_unknown('name', name, [*known, 'my_file.py:name'])}"
+            elif not Path(file).is_file():
+                yield f"{key}: there is no file {file}. Give its path from the working folder."
+            elif function.encode() not in re.findall(rb"\w+", Path(file).read_bytes()):
+                yield f"{key}: {file} does not define '{function}'. Check the name."
+    if dataset.reader and not (dataset.reader.path.exists() and dataset.domains):
+        yield "reader: it needs a `path` that exists, and the dataset needs its `domains` listed."
+    if checkpoint := dataset.checkpoint:
+        if not checkpoint.file.is_file():
+            yield f"checkpoint.file: there is no {checkpoint.file}. Check the path."
+        if len(dataset.models) > 1 or len({source for source, _ in dataset.pairs}) != 1:
+            yield "checkpoint: it is one model of one source. Give one of `models`, and `pairs`."
 
 
 def _domain_problems(dataset: Dataset) -> Iterator[str]:
@@ -138,10 +167,10 @@ def _domain_problems(dataset: Dataset) -> Iterator[str]:
 def _feature_problems(dataset: Dataset) -> Iterator[str]:
     modality = benchmark_of(dataset).modality
     suitable = [name for name, encoder in ENCODERS.items() if modality in encoder.modalities]
-    if dataset.features not in suitable:
+    if dataset.features not in suitable and ".py:" not in str(dataset.features):
         yield f"features: {_unknown(f'encoder of {modality}', str(dataset.features), suitable)}"
         return
-    if dataset.weights and not ENCODERS[dataset.features].weights:
+    if dataset.weights and not encoder_entry(str(dataset.features)).weights:
         yield f"weights: '{dataset.features}' has no pretrained weights. Remove the key."
     elif dataset.weights == TORCHVISION_WEIGHTS and dataset.features != "resnet50":
         yield "weights: torchvision's are for features: resnet50. Give a hub name or a folder."
@@ -151,13 +180,7 @@ def _feature_problems(dataset: Dataset) -> Iterator[str]:
 
 def _model_problems(dataset: Dataset) -> Iterator[str]:
     for model in dataset.models:
-        file = model.rpartition(":")[0]
-        if file.endswith(".py"):
-            if not Path(file).is_file():
-                yield f"models: there is no file {file}. Give its path from the working folder."
-        elif model not in ARCHITECTURES:
-            yield f"models: {_unknown('model', model, [*ARCHITECTURES, 'my_file.py:name'])}"
-        elif ARCHITECTURES[model].needs_pixels and "pixels" not in str(dataset.features):
+        if architecture_entry(model).needs_pixels and "pixels" not in str(dataset.features):
             yield f"models: '{model}' needs features: pixels. Use linear or mlp on these features."
     for model in dataset.divergence.monte_carlo_models:
         if model not in ARCHITECTURES and model not in dataset.models:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from shiftbound.errors import InputError
 from shiftbound.study.atomic import write_atomically
 
 _SOURCE_ROOT = Path(__file__).parents[2]
@@ -20,6 +21,10 @@ def digest(value: Any) -> str:
 
 
 def code_digest(module: str) -> str:
+    return digest(sorted(file_digests(module).values()))
+
+
+def file_digests(module: str) -> dict[str, str]:
     """Of a module, or a user's `.py` file, and all that it imports from shiftbound or its folder.
 
     Syntax trees are compared, so comments, docstrings and layout are free. `shiftbound.settings`
@@ -36,7 +41,10 @@ def code_digest(module: str) -> str:
             pending += [path for name in imports for path in _files_of(name, root)]
             for template in file.parent.glob("templates/*") if "jinja2" in imports else ():
                 digests[template] = digest(template.read_text("utf-8"))
-    return digest(sorted(digests.values()))
+    return {
+        str(file.relative_to(_SOURCE_ROOT if file.is_relative_to(_SOURCE_ROOT) else root)): value
+        for file, value in digests.items()
+    }
 
 
 def _files_of(module: str, root: Path) -> Iterator[Path]:
@@ -50,19 +58,32 @@ def _files_of(module: str, root: Path) -> Iterator[Path]:
 
 @cache
 def _parse(source: bytes) -> tuple[str, tuple[str, ...]]:
-    tree = ast.parse(source)
     imports: list[str] = []
-    for node in ast.walk(tree):
+
+    def outline(node: object) -> object:
+        """Like `ast.dump`, but the same under every Python version, so a cache outlives one."""
+        if isinstance(node, list):
+            return [outline(item) for item in node if not _is_docstring(item)]
+        if not isinstance(node, ast.AST):
+            return ascii(node)
         if isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
+            imports.extend(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
-            imports += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [line for line in node.body if not _is_docstring(line)]
-    return digest(ast.dump(tree)), tuple(imports)
+            imports.extend([node.module, *(f"{node.module}.{a.name}" for a in node.names)])
+        elif isinstance(node, ast.JoinedStr):
+            node.values = [part for part in node.values if getattr(part, "value", None) != ""]
+        fields = ast.iter_fields(node)
+        return type(node).__name__, {k: outline(v) for k, v in fields if v not in (None, [])}
+
+    try:
+        return digest(outline(ast.parse(source))), tuple(imports)
+    except SyntaxError as error:
+        raise InputError(
+            f"Some code that the study uses cannot be parsed: {error}: {error.text}"
+        ) from error
 
 
-def _is_docstring(line: ast.stmt) -> bool:
+def _is_docstring(line: object) -> bool:
     return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
 
 

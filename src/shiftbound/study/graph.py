@@ -44,6 +44,7 @@ class Task:
     group: str
     seconds: float
     megabytes: float
+    stored_megabytes: float
 
     def parents(self) -> Iterator["Task"]:
         for value in self.inputs.values():
@@ -56,6 +57,7 @@ class Cost:
 
     seconds: float = 0.01
     megabytes: float = 0.0
+    stored_megabytes: float = 0.01
 
 
 class Graph:
@@ -118,6 +120,7 @@ class Graph:
                 self._group,
                 cost.seconds,
                 cost.megabytes,
+                cost.stored_megabytes,
             )
         return self.tasks[address]
 

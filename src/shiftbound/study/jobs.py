@@ -16,6 +16,7 @@ from shiftbound.study.graph import Graph, Task, addresses
 from shiftbound.study.store import FORMAT_VERSION, Store
 
 JOB_SECONDS = 60
+_USUAL_JOBS, _LONGEST_SECONDS = 300, 8 * 3600
 GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence", "proxy")
 _BASE_MEGABYTES = 2000
 
@@ -32,7 +33,12 @@ class Job:
 
 
 def pack(graph: Graph) -> list[Job]:
-    """Jobs of about a minute or more, each from one stage and one group."""
+    """Jobs of about a minute or more, each from one stage and one group.
+
+    A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands.
+    """
+    total = sum(task.seconds for task in graph.tasks.values())
+    length = min(max(JOB_SECONDS, total / _USUAL_JOBS), _LONGEST_SECONDS)
     bins: dict[tuple[Stage, str], list[list[Task]]] = defaultdict(list)
     room: dict[tuple[Stage, str], float] = defaultdict(float)
     for task in graph.tasks.values():
@@ -40,7 +46,7 @@ def pack(graph: Graph) -> list[Job]:
             place = (task.stage, task.group)
             if room[place] <= 0:
                 bins[place].append([])
-                room[place] = JOB_SECONDS
+                room[place] = length
             bins[place][-1].append(task)
             room[place] -= task.seconds
     return [
@@ -50,26 +56,44 @@ def pack(graph: Graph) -> list[Job]:
     ]
 
 
-def write_jobs(jobs: list[Job], graph: Graph, study: Study, store: Store, device: str) -> None:
-    """Write each job's description, and make its marker agree with the store."""
-    job_of = {task.address: job for job in jobs for task in job.tasks}
+def write_jobs(
+    jobs: list[Job], graph: Graph, study: Study, store: Store, device: str
+) -> list[tuple[Job, list[Task]]]:
+    """Write each job's description, and make its marker agree with the store.
+
+    Gives the jobs that the last one waits for, each with the tasks that it has yet to store.
+    """
+    job_of, stored = {task.address: job for job in jobs for task in job.tasks}, store.addresses()
+    unfinished = {}
     for job in jobs:
         marker = job.marker(store.root)
-        description = _describe(job, job_of, graph)
-        description |= _resources(job, study.resources.get(job.stage, Resources()), device)
+        description = _describe(job, job_of, graph) | _resources(job, study, device)
         write_if_different(marker.with_suffix(".json"), json.dumps(description).encode())
-        if not all(task.address in store for task in job.tasks):
+        if missing := [task for task in job.tasks if task.address not in stored]:
             marker.unlink(missing_ok=True)
+            unfinished[marker.relative_to(store.root).as_posix()] = (
+                job,
+                missing,
+                description["after"],
+            )
         elif not marker.exists():
             marker.touch()
+    pending, wanted = [], [jobs[-1].marker(Path()).as_posix()]
+    while wanted:
+        if found := unfinished.pop(wanted.pop(), None):
+            pending.append(found[:2])
+            wanted += found[2]
+    return pending
+
+
+def read_job(cache: str, stage: str, name: str) -> dict[str, Any]:
+    file = Path(cache, "jobs", stage, f"{name}.json")
+    return _read(file, file.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=8)
-def read_job(cache: str, stage: str, name: str) -> dict[str, Any]:
-    description: dict[str, Any] = json.loads(
-        Path(cache, "jobs", stage, f"{name}.json").read_bytes()
-    )
-    return description
+def _read(file: Path, _version: int) -> dict[str, Any]:
+    return dict(json.loads(file.read_bytes()))
 
 
 def _describe(job: Job, job_of: dict[str, Job], graph: Graph) -> dict[str, Any]:
@@ -109,13 +133,17 @@ def _with_cheap_parents(task: Task) -> Iterator[Task]:
     yield task
 
 
-def _resources(job: Job, chosen: Resources, device: str) -> dict[str, Any]:
+def _resources(job: Job, study: Study, device: str) -> dict[str, Any]:
+    chosen, cluster = study.resources.get(job.stage, Resources()), study.cluster
     on_gpu = device == "cuda" and job.stage in GPU_STAGES
     seconds = sum(task.seconds for task in job.tasks)
     megabytes = _BASE_MEGABYTES + max(task.megabytes for task in job.tasks)
     return {
         "device": "cuda" if on_gpu else "cpu",
         "gpu": int(on_gpu),
+        "jobs_per_gpu": study.jobs_per_gpu,
+        "account": cluster.account,
+        "partition": (on_gpu and cluster.gpu_partition) or cluster.partition,
         "mem_mb": chosen.mem_mb or math.ceil(megabytes),
         "runtime": chosen.runtime or 10 + math.ceil(3 * seconds / 60),
     }

@@ -29,10 +29,9 @@ def plan_study(study: Study, supplies: Supplies) -> tuple[Graph, Task]:
             f"choose analyses from: {', '.join(_LABEL_FREE)}."
         )
     rows = graph.add("report", "collecting:collect", records=records.entries, results=records.tasks)
-    settings = {name: dataset.model_dump(mode="json") for name, dataset in study.datasets.items()}
     cost = Cost(30 + len(records.entries) / 500, len(records.entries) / 50)
     report = graph.add(
-        "report", "reporting:report", cost, rows=rows, study=study.study, settings=settings
+        "report", "reporting:report", cost, rows=rows, study=study.study, dpi=study.figures.dpi
     )
     return graph, report
 

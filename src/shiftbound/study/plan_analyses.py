@@ -1,6 +1,7 @@
 """Plan the analyses of a source model: one pair, one architecture and one pair of seeds."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from shiftbound.seeds import derive_seed
@@ -96,9 +97,9 @@ class PairAnalyses:
         grid = sorted({(p.prior_sd, damping) for p in settings.sweep for damping in p.dampings})
         # The bounds hold for all the priors at once, so the best of them may be chosen.
         delta = self.dataset.bounds.delta / len({prior_sd for prior_sd, _ in grid})
-        for prior_sd, damping in grid:
-            posterior = fits.dann_posterior(*both, prior_sd, damping)
-            labels = {"method": "dann", "prior_sd": prior_sd, "damping": damping}
+        for objective, (prior_sd, damping) in product(sorted(set(settings.objectives)), grid):
+            posterior = fits.dann_posterior(*both, prior_sd, damping, objective)
+            labels = {"method": objective, "prior_sd": prior_sd, "damping": damping}
             self._record(
                 "after_dann", labels, fits.errors(posterior, *both, "gibbs"), posterior.task
             )
@@ -192,6 +193,9 @@ class PairAnalyses:
             positions=[ordered(*both).index(sample) for sample in both],
             divergence=divergence,
             delta=delta,
+            certifiable=not (
+                self.dataset.checkpoint and self.dataset.checkpoint.may_have_seen_target
+            ),
         )
         labels = labels | {"theorem": theorem, "divergence_kind": kind}
         self._record("bounds", labels, task, posterior.task, divergence, *filter(None, [minimiser]))

@@ -1,6 +1,7 @@
 """Plan single fits. Those that pairs share, or that are symmetric, get one key and run once."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from shiftbound.seeds import derive_seed
@@ -30,6 +31,11 @@ class Fits:
         self.samples, self.model, self.seed = samples, model, seed
         self.graph, self.dataset = samples.graph, samples.dataset
         self.architecture = architecture_entry(model)
+        self.classifier, self.posterior = cache(self._classifier), cache(self._posterior)
+        self.draws, self.errors = cache(self._draws), cache(self._errors)
+        self.minimiser, self.independent = cache(self._minimiser), cache(self._independent)
+        self.like = cache(self.untrained)
+        self._schedules: dict[int, Schedule] = {}
 
     def stream(self, *purpose: str | float) -> int:
         return derive_seed(self.seed, *purpose)
@@ -52,20 +58,26 @@ class Fits:
         )
         return Model(task, f"untrained {sample.name}")
 
-    def classifier(self, source: Sample, role: str = "") -> Model:
-        start, schedule = self.untrained(source, role=role).task, self.schedule(Schedule())
+    def _classifier(self, source: Sample, role: str = "") -> Model:
+        start, schedule = (
+            self.untrained(source, role=role).task,
+            self.schedule(self.dataset.training),
+        )
         name = f"classifier{role} {source.name}"
+        if self.dataset.checkpoint and not role:
+            file = self.samples.supplies.file(self.dataset.checkpoint.file)
+            return Model(self.graph.add("train", "models:checkpoint", like=start, file=file), name)
         task = self.fit(
             "train", "models:classifier", name, [source], schedule, start=start, source=source.task
         )
         return Model(task, name)
 
-    def errors(self, model: Model, source: Sample, target: Sample, stage: Stage = "train") -> Task:
+    def _errors(self, model: Model, source: Sample, target: Sample, stage: Stage = "train") -> Task:
         return self.graph.add(
             stage, "models:errors", model=model.task, source=source.task, target=target.task
         )
 
-    def minimiser(self, source: Sample, target: Sample, head: Model | None = None) -> Task:
+    def _minimiser(self, source: Sample, target: Sample, head: Model | None = None) -> Task:
         """Its samples are in the order of `ordered`. `head` restricts it to a model's predictor."""
         both = ordered(source, target)
         return self.fit(
@@ -74,7 +86,7 @@ class Fits:
             "minimiser",
             both,
             self.schedule(self.dataset.adaptability.training),
-            like=(head or self.untrained(both[0])).task,
+            like=(head or self.like(both[0])).task,
             samples=[sample.task for sample in both],
         )
 
@@ -93,12 +105,12 @@ class Fits:
             "hold out",
             seen,
             self.schedule(self.dataset.adaptability.training),
-            like=self.untrained(both[0]).task,
+            like=self.like(both[0]).task,
             samples=[sample.task for sample in seen],
             unseen=[sample.task for sample in unseen],
         )
 
-    def posterior(self, source: Sample) -> Model:
+    def _posterior(self, source: Sample) -> Model:
         gibbs, name = self.dataset.gibbs, f"posterior {source.name}"
         task = self.fit(
             "gibbs",
@@ -115,7 +127,7 @@ class Fits:
         return Model(task, name)
 
     def dann_posterior(
-        self, source: Sample, target: Sample, prior_sd: float, damping: float
+        self, source: Sample, target: Sample, prior_sd: float, damping: float, objective: str
     ) -> Model:
         name = f"dann {source.name} {target.name} {prior_sd} {damping}"
         task = self.fit(
@@ -130,17 +142,22 @@ class Fits:
             target=self.samples.without_labels(target),
             prior_sd=prior_sd,
             damping=damping,
+            penalty=None if objective == "dann" else Code(objective),
             delta=self.dataset.gibbs.objective_delta,
         )
         return Model(task, name)
 
-    def draws(self, posterior: Model, sample: Sample) -> Task:
+    def _draws(self, posterior: Model, sample: Sample) -> Task:
         count = self.dataset.gibbs.draws
         seconds = count * sample.rows * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND
         return self.graph.add(
             "gibbs",
             "gibbs:draws",
-            Cost(seconds, count * sample.rows * 1e-5 + _megabytes([sample])),
+            Cost(
+                seconds,
+                count * sample.rows * 1e-5 + _megabytes([sample]),
+                count * sample.rows * 1e-6,
+            ),
             posterior=posterior.task,
             sample=sample.task,
             count=count,
@@ -155,7 +172,7 @@ class Fits:
             "dependent", [source, target], schedule, critics, 2, model=model.task, held_out=held_out
         )
 
-    def independent(
+    def _independent(
         self,
         source: Sample,
         target: Sample,
@@ -164,7 +181,7 @@ class Fits:
         head: Model | None = None,
     ) -> Task:
         both, schedule = ordered(source, target), self.dataset.divergence.independent_training
-        like = head or self.untrained(both[0])
+        like = head or self.like(both[0])
         return self._critics(
             "independent", both, schedule, critics, 4, model=like.task, held_out=held_out
         )
@@ -215,7 +232,8 @@ class Fits:
         rows = sum(sample.rows for sample in rows_of)
         flops = work * rows * self._row_flops(rows_of[0])
         seconds = flops / _FLOPS_PER_SECOND + _STEP_SECONDS * rows / schedule.batch_size
-        cost = Cost(seconds * schedule.epochs, 1000 + _megabytes(rows_of))
+        keeps_weights = function.endswith(("classifier", "posterior", "invariant"))
+        cost = Cost(seconds * schedule.epochs, 1000 + _megabytes(rows_of), 0.01 + 4 * keeps_weights)
         seed = self.stream(purpose, *(sample.name for sample in rows_of))
         return self.graph.add(stage, function, cost, schedule=schedule, seed=seed, **arguments)
 
@@ -224,7 +242,12 @@ class Fits:
         return schedule.model_copy(update={"precision": precision})
 
     def schedule(self, changes: Schedule) -> Schedule:
-        return self.with_precision(self.dataset.training.overlaid(changes))
+        """The study's `training`, with the changes of one of the dataset's own sections."""
+        if id(changes) not in self._schedules:  # equal changes can differ in which keys were given
+            self._schedules[id(changes)] = self.with_precision(
+                self.dataset.training.overlaid(changes)
+            )
+        return self._schedules[id(changes)]
 
     def _critics(
         self,

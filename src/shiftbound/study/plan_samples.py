@@ -1,13 +1,13 @@
 """Plan the data and features stages, down to the samples that fits take."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from shiftbound.seeds import derive_seed
 from shiftbound.settings.datasets import Origin
-from shiftbound.settings.encoders import ENCODERS
+from shiftbound.settings.encoders import encoder_entry
 from shiftbound.settings.schedule import Precision
 from shiftbound.settings.study import Dataset
 from shiftbound.settings.validation import benchmark_of, split_shift
@@ -41,18 +41,18 @@ class Samples:
     def __init__(self, graph: Graph, name: str, dataset: Dataset, supplies: Supplies) -> None:
         self.graph, self.name, self.dataset, self.supplies = graph, name, dataset, supplies
         self.benchmark = benchmark_of(dataset)
-        self.encoder = ENCODERS[str(dataset.features)]
+        self.encoder = encoder_entry(str(dataset.features))
         self.readings: dict[str, Task] = {}
-        self._wholes: dict[str, Sample] = {}
+        # Asked for again and again; planning a large study is several times quicker for it.
+        self.whole, self.side = cache(self._whole), cache(self._side)
+        self.part, self.without_labels = cache(self._part), cache(self._without_labels)
 
-    def whole(self, name: str) -> Sample:
+    def _whole(self, name: str) -> Sample:
         """A domain, shifted or not, as scaled features."""
-        if name not in self._wholes:
-            with self.graph.grouped(self.name):
-                self._wholes[name] = self._plan_whole(name)
-        return self._wholes[name]
+        with self.graph.grouped(self.name):
+            return self._plan_whole(name)
 
-    def side(self, side: Side, split_seed: int, max_rows: int | None = None) -> Sample:
+    def _side(self, side: Side, split_seed: int, max_rows: int | None = None) -> Sample:
         share = max_rows and max_rows // len(side.domains)
         halves = [self.split(domain, split_seed, 0.5, side.half, share) for domain in side.domains]
         if len(halves) == 1:
@@ -68,7 +68,7 @@ class Samples:
         seed = derive_seed("split", split_shift(domain)[0], split_seed)
         return self.part(self.whole(domain), share, side, seed, max_rows)
 
-    def part(
+    def _part(
         self, sample: Sample, share: float, side: int, seed: int, max_rows: int | None = None
     ) -> Sample:
         task = self.graph.add(
@@ -84,7 +84,7 @@ class Samples:
         name = f"{sample.name}/{seed}/{side}"
         return replace(sample, task=task, name=name, rows=min(rows, max_rows or rows))
 
-    def without_labels(self, sample: Sample) -> Task:
+    def _without_labels(self, sample: Sample) -> Task:
         return self.graph.add(None, "sampling:without_labels", sample=sample.task)
 
     def like_source(self, source: Sample, sample: Sample) -> Sample:
@@ -119,12 +119,17 @@ class Samples:
             function = "own_data:own_domain"
             arguments |= {"path": self.supplies.file(own), "label": self.dataset.label}
         else:
-            function, path = (
+            function, reader, key = (
                 "reading:read_domain",
-                self.supplies.data(entry.origin, f"datasets.{self.name}"),
+                self.dataset.reader,
+                f"datasets.{self.name}",
+            )
+            path = (
+                self.supplies.file(reader.path) if reader else self.supplies.data(entry.origin, key)
             )
             arguments |= {"reader": Code(entry.reader), "path": path}
-        cost = Cost(entry.rows / 3000, entry.rows * self._megabytes_per_row)
+        megabytes = entry.rows * self._megabytes_per_row
+        cost = Cost(entry.rows / 3000, megabytes, megabytes / 20)
         with self.graph.grouped(self.name):
             return self.graph.add("data", function, cost, **arguments)
 
@@ -155,7 +160,7 @@ class Samples:
         features = self.graph.add(
             "features",
             "encoding:features",
-            Cost(seconds + 0.1, megabytes),
+            Cost(seconds + 0.1, megabytes, 4e-6 * rows * self.encoder.width),
             domain=domain,
             encoder=Code(self.encoder.function),
             **self._encoder_arguments,

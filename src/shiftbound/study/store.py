@@ -35,9 +35,27 @@ class Store:
         values = json.dumps(result.values, allow_nan=False)
         arrays = {name: np.asarray(array, order="C") for name, array in result.arrays.items()}
         readable = json.dumps({"format": FORMAT_VERSION, **record}, indent=1, ensure_ascii=False)
-        write_atomically(self.path(address).with_suffix(".json"), readable.encode())
         metadata = {"format": str(FORMAT_VERSION), "values": values}
-        write_atomically(self.path(address), save(arrays, metadata))
+        try:
+            write_atomically(self.path(address).with_suffix(".json"), readable.encode())
+            write_atomically(self.path(address), save(arrays, metadata))
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {self.root}: {error.strerror}. Finished results are kept: "
+                "make room and run the same command again."
+            ) from error
+
+    def addresses(self) -> set[str]:
+        return {f"{path.parent.name}/{path.stem}" for path in self.root.glob(f"*/*{_SUFFIX}")}
+
+    def seconds(self, address: str) -> float:
+        """How long the task took, or 0 if its record has gone."""
+        try:
+            return float(
+                json.loads(self.path(address).with_suffix(".json").read_bytes())["seconds"]
+            )
+        except (OSError, ValueError):
+            return 0.0
 
     def load(self, address: str) -> Result:
         """Arrays are read when they are first used."""

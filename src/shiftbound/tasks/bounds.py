@@ -21,6 +21,7 @@ def bound(
     positions: list[int],
     divergence: Result,
     delta: float,
+    certifiable: bool,
 ) -> Result:
     """`draws` are on source and target; `positions` are theirs in the minimiser's result."""
     value, kl = divergence.values["row"]["divergence"], draws[0].values["kl"]
@@ -37,7 +38,11 @@ def bound(
         Predictions(**side.arrays, minimiser=minimiser.arrays[str(position)])
         for side, position in zip(draws, positions, strict=True)
     )
-    return Result(row=asdict(assemble(theorem, source, target, value, kl, delta)) | {"note": ""})
+    row = asdict(assemble(theorem, source, target, value, kl, delta)) | {"note": ""}
+    if not certifiable:
+        note = "no certificate: the checkpoint may have seen the target"
+        row |= {"certificate": None, "direct_certificate": None, "note": note}
+    return Result(row=row)
 
 
 def germain(draws: list[Result], delta: float) -> Result:

@@ -1,5 +1,6 @@
 """Posteriors trained by DANN."""
 
+from shiftbound import references
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import labelled, pack_posterior, unlabelled, unpack_model
@@ -12,6 +13,7 @@ def dann_posterior(
     target: Result,
     prior_sd: float,
     damping: float,
+    penalty: str | None,
     delta: float,
     schedule: Schedule,
     seed: int,
@@ -19,5 +21,6 @@ def dann_posterior(
 ) -> Result:
     samples = labelled(source, device), unlabelled(target, device)
     centre = unpack_model(prior, device)
-    trained = train_dann_posterior(centre, *samples, prior_sd, damping, delta, schedule, seed)
+    own = references.load(penalty) if penalty else None
+    trained = train_dann_posterior(centre, *samples, prior_sd, damping, delta, schedule, seed, own)
     return pack_posterior(trained, prior)

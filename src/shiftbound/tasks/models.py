@@ -1,10 +1,15 @@
 """Deterministic models: made, trained on the source, and scored."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 
+from shiftbound.errors import InputError
 from shiftbound.measures.risk import predict, risk
+from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import build, labelled, pack_model, unpack_model
@@ -26,6 +31,17 @@ def untrained(sample: Result, architecture: str, options: dict[str, Any], seed: 
 def classifier(start: Result, source: Result, schedule: Schedule, seed: int, device: str) -> Result:
     model = train_classifier(unpack_model(start, device), labelled(source, device), schedule, seed)
     return pack_model(model, start)
+
+
+def checkpoint(like: Result, file: Path) -> Result:
+    network = unpack_model(like, "cpu").network()
+    try:
+        network.load_state_dict(load_file(file))
+    except (RuntimeError, SafetensorError) as error:
+        raise InputError(
+            f"checkpoint.file: {file} is not a state_dict of this model: {error}"
+        ) from error
+    return pack_model(Stack.of(network), like)
 
 
 def errors(model: Result, source: Result, target: Result, device: str) -> Result:

@@ -38,6 +38,8 @@ def build(blueprint: dict[str, Any], seed: int) -> Stack:
         network = architecture(
             tuple(blueprint["shape"]), blueprint["classes"], **blueprint["options"]
         )
+    if not isinstance(network, torch.nn.Module):
+        raise InputError(f"models: {blueprint['architecture']} must return a torch module.")
     return Stack.of(network.get_submodule(blueprint.get("part", "")))
 
 

@@ -13,14 +13,13 @@ from shiftbound.report.summary import summarise
 from shiftbound.study.result import Result
 
 
-def report(rows: Result, study: str, settings: dict[str, Any]) -> Result:
+def report(rows: Result, study: str, dpi: int) -> Result:
     collected = json.loads(rows.arrays["tables"].tobytes())
     frames = {name: _frame(table) for name, table in collected.items()}
-    tables, figures = tables_of(frames), figures_of(frames)
+    tables, figures = tables_of(frames), figures_of(frames, dpi)
     summary = summarise({table.name: table.tidy for table in tables})
     files = {name: content for table in tables for name, content in table.files().items()}
     files |= {name: content for figure in figures for name, content in figure.files().items()}
-    files["settings.json"] = json.dumps(settings, indent=1, ensure_ascii=False).encode()
     files["report.html"] = render_page(study, summary, tables, figures).encode()
     return Result(_as_arrays(files), summary=summary.text())
 

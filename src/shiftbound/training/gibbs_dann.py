@@ -1,6 +1,9 @@
 """DANN (Ganin and Lempitsky 2015) with a Gibbs predictor, as in Sicilia et al."""
 
+from collections.abc import Callable
+
 import torch
+from torch import Tensor
 
 from shiftbound.networks.gaussian import GaussianStack, Posterior
 from shiftbound.networks.stack import Stack
@@ -28,12 +31,14 @@ def train_dann_posterior(
     delta: float = 0.05,
     schedule: Schedule = DannSchedule(),
     seed: int = 0,
+    penalty: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> Posterior:
     """Gibbs training with the KL multiplied by `damping`, against a discriminator.
 
     The discriminator is two predictors that try to agree on the encoded source and disagree on
     the encoded target (Theorem 4). The encoder gets their gradient reversed. That reversal and the
-    damping both ease in.
+    damping both ease in. A `penalty` on the source's and the target's encodings, each shaped
+    (rows, features), takes the discriminator's place, and eases in likewise.
     """
     gaussian = GaussianStack(prior_mean, prior_sd)
     predictor = prior_mean.part("predictor")
@@ -47,10 +52,13 @@ def train_dann_posterior(
         latent = network.part("encoder").run(inputs[None], training=False)
         scores = network.part("predictor").run(latent[:, :count], training=False)
         risk = cross_entropy(scores, source.labels[source_rows]).mean(1)
-        reversed_latent = ReverseGradient.apply(latent, strength)
-        margin = disagreement_margin(*(head.run(reversed_latent, training=False) for head in heads))
-        in_target = torch.arange(len(inputs), device=inputs.device) >= count
-        adversarial = margin_loss(margin, in_target).mean(1)
+        if penalty:
+            adversarial = strength * penalty(*latent[0].flatten(1).split(count))
+        else:
+            hidden = ReverseGradient.apply(latent, strength)
+            margin = disagreement_margin(*(head.run(hidden, training=False) for head in heads))
+            in_target = torch.arange(len(inputs), device=inputs.device) >= count
+            adversarial = margin_loss(margin, in_target).mean(1)
         return Loss(
             pac_bayes_objective(risk, strength * damping * kl, len(target), delta) + adversarial
         )
