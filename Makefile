@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: run install lint test test-slurm test-full
+.PHONY: run install lint test test-slurm test-full schema
 
 run: install
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -28,3 +28,7 @@ test-slurm: install
 
 test-full: test
 	$(BIN)/pytest -m full
+
+schema: install
+	$(BIN)/python -c 'import json; from shiftbound.settings.study import Study; \
+	print(json.dumps(Study.model_json_schema(), indent=1))' > config.schema.json

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # The quick study: about four minutes on two cores, on digits that ship inside Python packages.
 # docs/configuration.md lists every key. Edit and run again: only what changed is recomputed.
 study: quick # results go to <results_dir>/<study>/

@@ -30,7 +30,7 @@ from shiftbound.tasks.scoring import auroc
 
 QUICK_RIVALS = ["ac", "doc", "atc", "cot", "cott", "gde", "agreement_on_the_line"]
 SLOW_RIVALS = ["dis2", "proxy_risk", "self_training"]
-# How much each kind of shift counts in the fit. Within a kind, all families count the same.
+# How much each kind of shift counts in the gate. Within a kind, all families count the same.
 KINDS = {"real": 1.0, "real and class shares": 0.15, "class shares": 0.3, "none": 0.3}
 FITTED_COVERAGE = 0.975
 """Above 95%, since coverage drops on a family that the fit has not seen."""
@@ -41,13 +41,10 @@ def collect(options: argparse.Namespace) -> None:
         for family in options.families:
             for source in shifts.sources(family, seed, options.data_dir, options.results_dir):
                 name = f"{family}-{source.name}-{seed}"
-                outputs = options.folder / "candidates" / f"{name}.npz"
-                outputs.parent.mkdir(parents=True, exist_ok=True)
-                if not outputs.exists():
-                    np.savez(outputs, **shifts.candidate_probabilities(source, seed))
                 rows = options.folder / f"{name}.{'slow' if options.slow else 'quick'}.json"
                 if not rows.exists():
-                    found = [*_score(source, dict(np.load(outputs)), seed, options.slow)]
+                    outputs = shifts.cached_probabilities(source, seed, options.folder)
+                    found = [*_score(source, outputs, seed, options.slow)]
                     rows.write_text(json.dumps(found))
 
 
@@ -164,11 +161,12 @@ def _fit(rows: pd.DataFrame) -> tuple[Array, Array]:
 
     gate = minimize(loss, np.zeros(shape).ravel(), method="L-BFGS-B").x.reshape(shape)
     error = cases.error(gate)
-    terms, kept = cases.margin_terms(error), np.ones(5, bool)
+    terms = cases.margin_terms(error)
+    kept = np.ones(terms.shape[1], bool)
     while True:  # drop any term that would narrow the margin as it grows
         margin = np.zeros(len(kept))
         fit = QuantileRegressor(quantile=FITTED_COVERAGE, alpha=0, fit_intercept=False)
-        margin[kept] = fit.fit(terms[:, kept], truth - error, weights / weights.mean()).coef_
+        margin[kept] = fit.fit(terms[:, kept], truth - error, sizes.mean() / sizes).coef_
         if margin.min() >= 0:
             return gate, margin
         kept[margin.argmin()] = False

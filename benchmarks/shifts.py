@@ -135,6 +135,14 @@ def class_shifts(labels: Array, generator: np.random.Generator) -> Iterator[tupl
     yield "absent", np.flatnonzero(np.isin(labels, kept))
 
 
+def cached_probabilities(source: Source, seed: int, folder: Path) -> dict[str, Array]:
+    file = folder / "candidates" / f"{source.family}-{source.name}-{seed}.npz"
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        np.savez(file, **candidate_probabilities(source, seed))
+    return dict(np.load(file))
+
+
 def candidate_probabilities(source: Source, seed: int) -> dict[str, Array]:
     """Under `model/target`, a model's probabilities on the validation rows and then that target.
 

@@ -18,7 +18,7 @@ WORKFLOW = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 def initialise(folder: Path) -> list[Path]:
     """Copy the editable files into `folder`. A file that is already there is left alone."""
     written = []
-    for pattern in ("config.yaml", "configs/*.yaml", "profiles/slurm/*.yaml", "examples/*.py"):
+    for pattern in ("config.*", "configs/*.yaml", "profiles/slurm/*.yaml", "examples/*.py"):
         for original in sorted(WORKFLOW.glob(pattern)):
             if not (copy := folder / original.relative_to(WORKFLOW)).exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -62,6 +62,8 @@ class Cases:
             self.estimates.max(1) - error,
             np.maximum(error - self.source_error, 0) * (1 - error),
             error * (1 - error),
+            np.maximum(self.context[:, 0], 0) * (1 - error),
+            self.context[:, 1] * (1 - error),
         ]
         return np.column_stack(terms)
 
