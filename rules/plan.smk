@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def show(summary):
 
 
 def described(wildcards):
-    return read_job(wildcards.cache, wildcards.stage, wildcards.name)
+    if workflow.remote_exec:
+        return read_job(wildcards.cache, wildcards.stage, wildcards.name)
+    return study.needs[f"{wildcards.stage}/{wildcards.name}"]
 
 
 def earlier_jobs(wildcards):
@@ -40,7 +43,10 @@ def last_job(wildcards):
 
 # A job on a cluster node reads its own description, so the config may change while it waits.
 if not workflow.remote_exec:
+    gc.disable()  # a large plan is millions of objects, none of them garbage
     study = or_exit(prepare, config)
+    gc.freeze()
+    gc.enable()
     if workflow.is_main_process:
         logger.info(study.explanation)
 

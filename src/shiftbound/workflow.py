@@ -30,6 +30,8 @@ from shiftbound.supplies import LocalSupplies
 class PreparedStudy:
     store: Store
     jobs: list[jobs.Job]
+    needs: dict[str, dict[str, Any]]
+    """Of each job, by `stage/name`: its resources, and the jobs that it waits for."""
     folder: Path
     made_from: dict[str, Any]
     explanation: str
@@ -66,7 +68,7 @@ def prepare(config: Mapping[str, Any]) -> PreparedStudy:
     try:
         graph, report = plan_study(study, LocalSupplies(study, store, device))
         packed = jobs.pack(graph)
-        pending = jobs.write_jobs(packed, graph, study, store, device)
+        needs = jobs.write_jobs(packed, graph, study, store, device)
     except OSError as error:
         raise InputError(
             f"Cannot use {error.filename or store.root}: {error.strerror}. "
@@ -76,8 +78,9 @@ def prepare(config: Mapping[str, Any]) -> PreparedStudy:
         study.results_dir / study.study,
         provenance.ingredients(study, graph, report),
     )
+    pending = jobs.pending(packed, needs, store)
     explanation = provenance.explain(pending, made_from, provenance.earlier_provenance(folder))
-    return PreparedStudy(store, packed, folder, made_from, explanation)
+    return PreparedStudy(store, packed, needs, folder, made_from, explanation)
 
 
 def lock(path: Path) -> AbstractContextManager[object]:

@@ -3,9 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -58,53 +56,61 @@ def pack(graph: Graph) -> list[Job]:
 
 def write_jobs(
     jobs: list[Job], graph: Graph, study: Study, store: Store, device: str
-) -> list[tuple[Job, list[Task]]]:
+) -> dict[str, dict[str, Any]]:
     """Write each job's description, and make its marker agree with the store.
 
-    Gives the jobs that the last one waits for, each with the tasks that it has yet to store.
+    Gives, by `stage/name`, what a scheduler needs to know: each description but its tasks.
     """
     job_of, stored = {task.address: job for job in jobs for task in job.tasks}, store.addresses()
-    unfinished = {}
+    needs = {}
     for job in jobs:
         marker = job.marker(store.root)
         description = _describe(job, job_of, graph) | _resources(job, study, device)
         write_if_different(marker.with_suffix(".json"), json.dumps(description).encode())
-        if missing := [task for task in job.tasks if task.address not in stored]:
+        needs[f"{job.stage}/{job.name}"] = description | {"tasks": None, "code": None}
+        if not all(task.address in stored for task in job.tasks):
             marker.unlink(missing_ok=True)
-            unfinished[marker.relative_to(store.root).as_posix()] = (
-                job,
-                missing,
-                description["after"],
-            )
         elif not marker.exists():
             marker.touch()
-    pending, wanted = [], [jobs[-1].marker(Path()).as_posix()]
+    return needs
+
+
+def pending(
+    jobs: list[Job], needs: dict[str, dict[str, Any]], store: Store
+) -> list[tuple[Job, list[Task]]]:
+    """The last job and those it waits for, if they have tasks left to store; and those tasks."""
+    unseen, stored = {job.marker(Path()).as_posix(): job for job in jobs}, store.addresses()
+    found, wanted = [], [*unseen][-1:]
     while wanted:
-        if found := unfinished.pop(wanted.pop(), None):
-            pending.append(found[:2])
-            wanted += found[2]
-    return pending
+        job = unseen.pop(wanted.pop(), None)
+        if job and (missing := [task for task in job.tasks if task.address not in stored]):
+            found.append((job, missing))
+            wanted += needs[f"{job.stage}/{job.name}"]["after"]
+    return found
 
 
 def read_job(cache: str, stage: str, name: str) -> dict[str, Any]:
-    file = Path(cache, "jobs", stage, f"{name}.json")
-    return _read(file, file.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=8)
-def _read(file: Path, _version: int) -> dict[str, Any]:
-    return dict(json.loads(file.read_bytes()))
+    return dict(json.loads(Path(cache, "jobs", stage, f"{name}.json").read_bytes()))
 
 
 def _describe(job: Job, job_of: dict[str, Job], graph: Graph) -> dict[str, Any]:
-    needed = {needed.address: needed for task in job.tasks for needed in _with_cheap_parents(task)}
+    needed: dict[str, Task] = {}
+
+    def include(task: Task) -> None:
+        for parent in task.parents():
+            if parent.stage is None and parent.address not in needed:
+                include(parent)
+        needed[task.address] = task
+
+    for task in job.tasks:
+        include(task)
     earlier = {
         f"jobs/{before.stage}/{before.name}.done"
         for task in needed.values()
         for parent in task.parents()
         if (before := job_of.get(parent.address)) and before is not job
     }
-    modules = frozenset().union(*(task.modules for task in job.tasks))
+    modules = frozenset().union(*{task.modules for task in job.tasks})
     return {
         "format": FORMAT_VERSION,
         "after": sorted(earlier),
@@ -124,13 +130,6 @@ def describe_task(task: Task) -> dict[str, Any]:
         },
         "inputs": addresses(task.inputs),
     }
-
-
-def _with_cheap_parents(task: Task) -> Iterator[Task]:
-    for parent in task.parents():
-        if parent.stage is None:
-            yield from _with_cheap_parents(parent)
-    yield task
 
 
 def _resources(job: Job, study: Study, device: str) -> dict[str, Any]:

@@ -45,6 +45,7 @@ class Samples:
         self.readings: dict[str, Task] = {}
         # Asked for again and again; planning a large study is several times quicker for it.
         self.whole, self.side = cache(self._whole), cache(self._side)
+        self.exact_rows, self.has_labels = cache(self._exact_rows), cache(self._has_labels)
         self.part, self.without_labels = cache(self._part), cache(self._without_labels)
 
     def _whole(self, name: str) -> Sample:
@@ -95,12 +96,12 @@ class Samples:
         task = self.graph.add(None, "own_data:standardised", sample=sample.task, source=reference)
         return replace(sample, task=task, name=f"{sample.name} like {source.name}")
 
-    def has_labels(self, side: Side) -> bool:
+    def _has_labels(self, side: Side) -> bool:
         """A user's own files are read now to find out, if no earlier run has."""
         domains = side.domains if self.dataset.files else ()
         return all(self.supplies.facts(self._reading(domain))["labelled"] for domain in domains)
 
-    def exact_rows(self, side: Side) -> int:
+    def _exact_rows(self, side: Side) -> int:
         """The size of a source. This reads the data now, if no earlier run has."""
         counts = [
             int(self.supplies.facts(self._reading(domain))["rows"]) for domain in side.domains

@@ -81,7 +81,7 @@ def explain(
         return "Every result is in the cache."
     fits = Counter(task.address.split("/")[0] for task in tasks if "schedule" in task.settings)
     minutes = sum(task.seconds for task in tasks) / 60 + len(pending) / 20
-    duration = f"{minutes:,.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
+    duration = f"{max(minutes, 1):,.0f} min" if minutes < 120 else f"{minutes / 60:,.0f} hours"
     disk = sum(task.stored_megabytes for task in tasks)
     lines = [
         f"To do: {fits.total():,} fits in {len(pending):,} jobs. "
