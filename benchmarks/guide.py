@@ -1,7 +1,7 @@
 """Choose the guided critics' check model with each dataset family left out in turn.
 
-Each candidate setting is scored by the Spearman correlation, within a family, between the error gap
-of a source model and its disagreement with the check model's target labels.
+It takes the source models of a finished `configs/ranking.yaml`. A setting is scored by the Spearman
+correlation, within a family, of the error gap with the model's disagreement with the check model.
 """
 
 import argparse
@@ -9,44 +9,45 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import shifts
+import yaml
 
 from shiftbound.measures.check_model import SourceModel, TargetModel
+from shiftbound.measures.risk import predict
+from shiftbound.study.jobs import read_job
+from shiftbound.study.worker import Worker
+from shiftbound.tasks.packing import unlabelled, unpack_model
+from shiftbound.workflow import prepare
 
 SETTINGS = [(0, 0.0), (6, 0.0), (6, 0.5), (6, 1.0)]
-FAMILIES = ["amazon", "digits", "discourse", "pacs"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-dir", type=Path, default=Path("data"))
-    parser.add_argument("--results-dir", type=Path, default=Path("results"))
-    options, rows = parser.parse_args(), []
-    for family in FAMILIES:
-        for source in shifts.sources(family, 0, options.data_dir, options.results_dir):
-            outputs = shifts.cached_probabilities(source, 0, options.results_dir / "estimators")
-            inputs, labels = source.validation
-            for key in [key for key in outputs if key.split("/")[0] in ("linear", "mlp", "cnn")]:
-                target, truth = source.targets[key.split("/")[1]]
-                own, theirs = np.split(outputs[key].argmax(1), [len(labels)])
-                target = target.reshape(len(target), -1)
-                on_source = SourceModel(inputs.reshape(len(labels), -1), own, source.classes)
-                model = TargetModel(on_source, target, target.mean(0))
-                row = {
-                    "family": family,
-                    "gap": abs(np.mean(theirs != truth) - np.mean(own != labels)),
-                }
-                rows.append(
-                    row | {s: np.mean(model.scores(*s).argmax(1) != theirs) for s in SETTINGS}
-                )
+    parser.add_argument("--data-dir", default="data")
+    config = yaml.safe_load(Path("configs/ranking.yaml").read_text())
+    study, rows = prepare(config | vars(parser.parse_args())), []
+    for job in (job for job in study.jobs if job.stage == "train"):
+        description = read_job(str(study.store.root), job.stage, job.name)
+        worker = Worker(study.store, description)
+        for task in (task for task in job.tasks if task.function.endswith(":errors")):
+            inputs = description["tasks"][task.address]["inputs"]
+            model, *samples = (
+                worker.result(inputs[name]) for name in ("model", "source", "target")
+            )
+            sides = [unlabelled(sample, "cpu").inputs for sample in samples]
+            own, theirs = (predict(unpack_model(model, "cpu"), side)[0].numpy() for side in sides)
+            source, target = (side.flatten(1).numpy() for side in sides)
+            on_source = SourceModel(source, own, len(model.values["classes"]))
+            check = TargetModel(on_source, target, target.mean(0))
+            row = {s: np.mean(check.scores(*s).argmax(1) != theirs) for s in SETTINGS}
+            gap = worker.result(task.address).values["row"]["error_gap"]
+            rows.append(row | {"family": job.name.replace("-", "_").split("_")[0], "gap": gap})
+    families = pd.DataFrame(rows).groupby("family")
     scores = pd.DataFrame(
-        {
-            name: group[SETTINGS].corrwith(group["gap"], method="spearman")
-            for name, group in pd.DataFrame(rows).groupby("family")
-        }
+        {name: g[SETTINGS].corrwith(g["gap"], method="spearman") for name, g in families}
     )
     print(f"By (rounds, balance):\n{scores.round(2)}")
-    for family in FAMILIES:
+    for family in scores:
         print(f"Without {family}, the best is {scores.drop(columns=family).mean(axis=1).idxmax()}")
 
 

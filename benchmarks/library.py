@@ -11,13 +11,15 @@ def time_estimate(rows: int, width: int) -> str:
     import shiftbound
 
     generator = np.random.default_rng(0)
-    centres = generator.standard_normal((10, width), np.float32) / 12
+    centres = generator.standard_normal((10, width), np.float32) * 5 / width**0.5
     labels = generator.integers(10, size=(2, rows))
     source, target = (
         centres[y] + generator.standard_normal((rows, width), np.float32) for y in labels
     )
     start = time.perf_counter()
-    result = shiftbound.estimate(lambda inputs: inputs @ centres.T, source, labels[0], target + 0.2)
+    result = shiftbound.estimate(
+        lambda inputs: inputs @ centres.T, source, labels[0], target + 0.05
+    )
     seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     assert "check models" in result.assumptions  # the full method ran
     return f"estimate, {rows:,} + {rows:,} rows of {width}: {seconds:.1f} s, {peak / 1e3:,.0f} MB"

@@ -111,6 +111,14 @@ def test_held_out_divergences_do_not_saturate_without_a_shift():
     assert dependent_divergence(like, source, same, schedule, held_out=True)[0] < 0.3
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_pairs_survive_rows_that_share_a_long_mean(seed):
+    source, target = (blobs(100, (1000,), seed=s, shift=3, spread=0.1).unlabelled() for s in (0, 1))
+    assert (
+        independent_divergence(stack_of(linear, (1000,), 10), source, target, float32(), seed) > 0.6
+    )
+
+
 def test_adaptability_matches_brute_force_and_weighs_the_domains_equally():
     source = Labelled(
         on_a_line((-3, -2, 30), (-0.2, 0.2, 10), (2, 3, 30)), torch.tensor([0] * 40 + [1] * 30)

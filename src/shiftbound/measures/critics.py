@@ -25,6 +25,7 @@ from shiftbound.training.samples import Pooled
 from shiftbound.training.supervised import label_loss, minimise, of_batch
 
 Shape = tuple[int, int, int]
+_DEAD_SCORE = -4
 
 
 def second_best_critics(
@@ -47,7 +48,19 @@ def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> 
         return margin_loss(margin, wanted), (margin > 0) != wanted
 
     starts = [like.reinitialised(2, derive_seed(seed, which)) for which in (0, 1)]
-    return minimise(starts, row_loss, pooled.inputs, pooled.weights, schedule, seed).stacks
+    pair = minimise(starts, row_loss, pooled.inputs, pooled.weights, schedule, seed).stacks
+    for retry in range(1, 4):
+        # A step that is too long can sink all of a network's scores to where softplus is flat.
+        # The pair then stays dead, and would report no divergence at all.
+        tops = [stack.evaluate(pooled.inputs).amax(2).median(1).values for stack in pair]
+        if not (dead := torch.minimum(*tops) < _DEAD_SCORE).any():
+            break
+        slower = schedule.model_copy(update={"learning_rate": schedule.learning_rate / 4**retry})
+        again = minimise(starts, row_loss, pooled.inputs, pooled.weights, slower, seed).stacks
+        for stack, replacement in zip(pair, again, strict=True):
+            for name, value in stack.state.items():
+                value[dead] = replacement.state[name][dead]
+    return pair
 
 
 def avoiding_critics(

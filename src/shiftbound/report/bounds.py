@@ -21,7 +21,7 @@ _TOTALS = ["bound", "certificate", "direct_certificate", "target_risk"]
 _MARKS = {
     "target_risk": (
         "true target risk",
-        {"marker": "D", "color": "black", "edgecolors": "white", "s": 34},
+        {"marker": "D", "color": "black", "edgecolors": "white", "s": 60},
     ),
     "proxy_risk": ("proxy risk", {"marker": "^", "color": "white", "edgecolors": "black", "s": 30}),
     "auto": (

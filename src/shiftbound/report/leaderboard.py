@@ -71,6 +71,7 @@ def figures(frames: Frames) -> Iterator[Figure]:
         hue="method",
         style="method",
         palette=colours(best),
+        s=45,
         ax=points,
     )
     diagonal(points)
