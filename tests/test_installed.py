@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import runpy
 import shutil
 import site
 import subprocess
 import sys
+import tomllib
 
 import pytest
 import torch
@@ -156,3 +158,10 @@ def test_a_checkpoint_is_certified_only_if_it_never_saw_the_target(tmp_path):
         run_here(config | {"models": ["mlp"]})
     with pytest.raises(InputError, match="one model of one source"):
         prepare(config | {"models": ["mlp", "linear"]})
+
+
+def test_requirements_are_lower_bounds_only():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert [
+        line for line in project["dependencies"] if not re.fullmatch(r"[\w-]+>=[\d.]+", line)
+    ] == []
