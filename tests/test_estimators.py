@@ -45,12 +45,13 @@ def test_every_method_is_near_the_truth_without_a_shift_and_repeats_itself(metho
 
 
 def test_auto_sees_an_offset_that_confidence_misses():
-    (found, wrong), (confident, _) = assess(MOVED), assess(MOVED, "atc")
+    far = rows(600, 3, 3.0)
+    (found, wrong), (confident, _) = assess(far), assess(far, "atc")
     assert abs(found.error - wrong.mean()) < abs(confident.error - wrong.mean()) / 2
     assert wrong.mean() <= found.upper
     assert auroc(found.row_risk, wrong) > auroc(confident.row_risk, wrong)
     assert found.row_risk.mean() == pytest.approx(found.error, abs=1e-5)
-    assert assess(MOVED, delta=0.2)[0].upper < found.upper < assess(MOVED, delta=0.01)[0].upper
+    assert assess(far, delta=0.2)[0].upper < found.upper < assess(far, delta=0.01)[0].upper
 
 
 def test_auto_is_less_fooled_by_class_shares_than_transport():
