@@ -54,7 +54,10 @@ def test_each_member_follows_plain_pytorch(
     weights = baseline.equal_weights(20, 50).to(device)
     schedule = float32(epochs=epochs, batch_size=32, stop_error=0)
     start = stack_of(ours, shape, members=2, **options).to(device)
-    assert isinstance(bind(start, sample.inputs, schedule), RowSpaceStack) == in_row_space
+    assert (
+        isinstance(bind(start, sample.inputs, schedule, torch.float32), RowSpaceStack)
+        == in_row_space
+    )
     trained = minimise([start], label_loss(sample.labels), sample.inputs, weights, schedule, 5)
     for member in range(2):
         plain = plain_copy(start.network(member), theirs(shape, 3, **options))

@@ -23,6 +23,12 @@ def gpu_capabilities() -> tuple[float, ...]:
 
 
 @cache
+def cpu_flags() -> frozenset[str]:
+    description = Path("/proc/cpuinfo")
+    return frozenset(description.read_text().split() if description.exists() else ())
+
+
+@cache
 def resolve_precision(precision: Precision, device: str) -> Literal["float32", "bfloat16"]:
     """`auto` means bfloat16 only where it is native: emulated, it is slower than float32."""
     if precision != "auto":
@@ -30,7 +36,5 @@ def resolve_precision(precision: Precision, device: str) -> Literal["float32", "
     if device == "cuda":
         native = min(gpu_capabilities(), default=0) >= 8
     else:
-        description = Path("/proc/cpuinfo")
-        flags = description.read_text().split() if description.exists() else []
-        native = "avx512_bf16" in flags or "amx_bf16" in flags
+        native = not cpu_flags().isdisjoint({"avx512_bf16", "amx_bf16"})
     return "bfloat16" if native else "float32"

@@ -1,7 +1,9 @@
 """Run one described job as a process of its own."""
 
+import ctypes
 import logging
 import os
+import platform
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,12 +12,24 @@ from shiftbound.errors import InputError
 from shiftbound.gpu_slots import gpu_slot
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def configure_process() -> None:
+    """Call this before NumPy and torch load, which is when they read the environment."""
+    # One thread per job makes results independent of --cores.
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), TOKENIZERS_PARALLELISM="false")
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # torch then asks for huge pages for large tensors
+    if platform.libc_ver()[0] == "glibc":
+        # By default each step's tensors go back to the system, to be faulted in again.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        mallopt(_M_TRIM_THRESHOLD, 2**29)
 
 
 def run_job(cache: str, stage: str, name: str, log: str) -> None:
     """All output goes to `log`. Exits with the cause if the job fails."""
-    # One thread per job makes results independent of --cores. NumPy reads this as it loads.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), TOKENIZERS_PARALLELISM="false")
+    configure_process()
     from shiftbound.study.jobs import read_job
     from shiftbound.study.store import Store
     from shiftbound.study.worker import Worker

@@ -33,7 +33,8 @@ def encode(
     _fold_batch_norms(model.eval())
     dtype = getattr(torch, precision)
     model.to(device, dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    batch_size = 8 if device == "cpu" else 128  # on a CPU, small batches stay in its cache
+    # On a CPU, small batches stay in its cache. Under 16, torch takes a slower 1x1 convolution.
+    batch_size = 16 if device == "cpu" else 128
     features = []
     with torch.inference_mode():
         for start in range(0, len(items), batch_size):
@@ -89,5 +90,6 @@ def _fold_batch_norms(model: nn.Module) -> None:
             assert isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
             block.convolution = nn.utils.fuse_conv_bn_eval(convolution, norm)
             block.normalization = nn.Identity()
-            if isinstance(activation := getattr(block, "activation", None), nn.ReLU):
-                activation.inplace = True
+        activation = getattr(block, "activation", None)
+        if type(block).__name__.startswith("ResNet") and isinstance(activation, nn.ReLU):
+            activation.inplace = True

@@ -8,6 +8,8 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
+from shiftbound.networks.products import fast_float32
+
 _MAX_TOKENS = 512
 
 
@@ -20,9 +22,14 @@ def encode(
     """
     tokenizer = AutoTokenizer.from_pretrained(weights)
     model, loading = AutoModel.from_pretrained(
-        weights, use_safetensors=True, dtype=getattr(torch, precision), output_loading_info=True
+        weights, use_safetensors=True, dtype=torch.float32, output_loading_info=True
     )
     model.to(device).eval()
+    # Only the products are rounded: a residual stream in bfloat16 visibly moves the pooled output.
+    autocast = torch.autocast(device, torch.bfloat16, precision == "bfloat16")
+    for module in model.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.to(getattr(torch, precision))
     # A pooler that the checkpoint lacks would be random.
     pools = getattr(model, "pooler", None) is not None and not any(
         "pooler" in name for name in loading["missing_keys"]
@@ -34,7 +41,7 @@ def encode(
         for name in (("mean", "pooled") if pools else ("mean",))
     }
     lengths = [len(row) for row in tokens["input_ids"]]
-    with torch.inference_mode():
+    with torch.inference_mode(), autocast, fast_float32():
         for rows in _batches_by_length(lengths, 1024 if device == "cpu" else 16_384):
             chosen = {name: [column[row] for row in rows] for name, column in tokens.items()}
             batch = tokenizer.pad(chosen, return_tensors="pt").to(device)

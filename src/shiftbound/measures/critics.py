@@ -9,7 +9,7 @@ from torch import Tensor
 
 from shiftbound.measures.check_model import self_taught_labels
 from shiftbound.measures.risk import predict
-from shiftbound.networks.stack import Stack
+from shiftbound.networks.stack import Stack, interleaved
 from shiftbound.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch
@@ -73,7 +73,7 @@ def avoiding_critics(
     owners = [member for member in range(len(model)) for _ in pooled.directions]
     papers, _ = second_best_critics(model, pooled, schedule, seed)
     fresh = model.reinitialised(len(owners), derive_seed(seed, "fresh"))
-    start = _side_by_side(papers, model.members(owners), fresh)
+    start = interleaved(papers, model.members(owners), fresh)
     labels = predict(model, pooled.inputs)[owners].repeat_interleave(3, 0)
     should_disagree = pooled.directions.repeat(len(model), 1).repeat_interleave(3, 0)
 
@@ -83,7 +83,7 @@ def avoiding_critics(
         return losses, is_wrong(scores[0], own) != wanted
 
     trained = minimise([start], row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
-    return _side_by_side(papers, trained.stacks[0]), (len(model), 2, 4)
+    return interleaved(papers, trained.stacks[0]), (len(model), 2, 4)
 
 
 def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
@@ -93,7 +93,7 @@ def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int)
     """
     papers = margin_pairs(like, pooled, schedule, seed)
     starts = [
-        _side_by_side(stack, like.reinitialised(2, derive_seed(seed, "fresh", which)))
+        interleaved(stack, like.reinitialised(2, derive_seed(seed, "fresh", which)))
         for which, stack in enumerate(papers)
     ]
     should_disagree = pooled.directions.repeat_interleave(2, 0)
@@ -104,7 +104,7 @@ def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int)
         return agreement_loss(scores[0], scores[1], wanted), (first != second) != wanted
 
     trained = minimise(starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
-    return [*map(_side_by_side, papers, trained.stacks)]
+    return [*map(interleaved, papers, trained.stacks)]
 
 
 def guided_critics(
@@ -124,18 +124,6 @@ def guided_critics(
     start = model.reinitialised(len(model), seed)
     trained = minimise([start], label_loss(labels), pooled.inputs, pooled.weights, schedule, seed)
     return trained.stacks[0], (len(model), 1, 1)
-
-
-def _side_by_side(first: Stack, *others: Stack) -> Stack:
-    """Each member of `first`, followed by its share of the members of each other stack."""
-    return first.with_state(
-        {
-            name: torch.cat(
-                [s.state[name].unflatten(0, (len(first), -1)) for s in (first, *others)], 1
-            ).flatten(0, 1)
-            for name in first.state
-        }
-    )
 
 
 def _with_adam(schedule: Schedule) -> Schedule:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from shiftbound.networks.convolution import Conv3x3
 from shiftbound.networks.network import Network
+from shiftbound.networks.products import product_dtype
 
 
 class RowBlocks(nn.Sequential):
@@ -14,7 +15,7 @@ class RowBlocks(nn.Sequential):
 
     def forward(self, input: Tensor) -> Tensor:
         layers: Callable[[Tensor], Tensor] = super().forward
-        blocks = input.split(16) if input.is_cpu else [input]
+        blocks = input.split(64 // product_dtype(input).itemsize) if input.is_cpu else [input]
         return torch.cat([layers(block) for block in blocks])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from shiftbound.networks.softplus import softplus_and_slope
 from shiftbound.networks.stack import Stack
 from shiftbound.seeds import derive_seed
 
@@ -61,14 +62,17 @@ class GaussianStack:
         mean = self.state["mean"].detach()
         scale = nn.functional.softplus(self.state["raw_scale"].detach())
         shift = (mean.double() - self._prior_mean.double()) / self._prior_sd
-        kl = gaussian_kl(shift, scale.double() / self._prior_sd)
+        kl = gaussian_kl(shift.norm(dim=1), scale.double() / self._prior_sd)
         return Posterior(unflatten(self._centre, mean), scale[0], float(kl))
 
 
-def gaussian_kl(shift: Tensor, ratio: Tensor) -> Tensor:
-    """KL(N(shift, ratio^2) || N(0, 1)) = sum of (shift^2 + ratio^2 - 1) / 2 - ln(ratio)."""
-    terms = ratio.square().sub_(1).addcmul_(shift, shift).sub_(ratio.log(), alpha=2)
-    return (terms.sum(-1) / 2).clamp_min(0)
+def gaussian_kl(distance: Tensor, ratio: Tensor) -> Tensor:
+    """KL(N(shift, ratio^2) || N(0, 1)) = distance^2 / 2 + sum of (ratio^2 - 1) / 2 - ln(ratio).
+
+    `distance` is the length of the shift. `ratio` is overwritten.
+    """
+    terms = ratio.square().sub_(1).sub_(ratio.log_(), alpha=2)
+    return ((terms.sum(-1) + distance.square()) / 2).clamp_min(0)
 
 
 def flatten(stack: Stack) -> Tensor:
@@ -94,16 +98,17 @@ class _DrawWithKl(torch.autograd.Function):
     def forward(
         context: Any, mean: Tensor, raw_scale: Tensor, prior_mean: Tensor, prior_sd: float
     ) -> tuple[Tensor, Tensor]:
-        ratio = nn.functional.softplus(raw_scale).div_(prior_sd)
-        shift, noise = (mean - prior_mean).div_(prior_sd), torch.randn_like(mean)
-        context.save_for_backward(raw_scale, ratio, shift, noise)
-        context.prior_sd = prior_sd
-        return torch.addcmul(mean, ratio, noise, value=prior_sd), gaussian_kl(shift, ratio)
+        scale, slope = softplus_and_slope(raw_scale)
+        moved, noise = mean - prior_mean, torch.randn_like(mean)
+        context.save_for_backward(scale, slope, moved, noise)
+        context.variance = prior_sd**2
+        kl = gaussian_kl(moved.norm(dim=1) / prior_sd, scale / prior_sd)
+        return torch.addcmul(mean, scale, noise), kl
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        raw_scale, ratio, shift, noise = context.saved_tensors
-        of_weights, of_kl = gradients[0], gradients[1].unsqueeze(1) / context.prior_sd
-        of_scale = (ratio - ratio.reciprocal()).mul_(of_kl).addcmul_(of_weights, noise)
-        of_mean = torch.addcmul(of_weights, shift, of_kl)
-        return of_mean, of_scale.mul_(raw_scale.sigmoid()), None, None
+        scale, slope, moved, noise = context.saved_tensors
+        of_weights, of_kl = gradients[0], gradients[1].unsqueeze(1)
+        of_scale = (of_weights * noise).addcmul_(scale, of_kl / context.variance)
+        of_scale.addcdiv_(-of_kl, scale).mul_(slope)
+        return torch.addcmul(of_weights, moved, of_kl / context.variance), of_scale, None, None

@@ -21,7 +21,7 @@ def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
         yield
 
 
-def half_dropout_mask(size: int) -> Tensor:
+def half_dropout_mask(size: int, dtype: torch.dtype = torch.float32) -> Tensor:
     """`size` fair coin flips as 0 or 2, at one random bit each."""
     words = torch.empty(-(-size // 64), dtype=torch.int64).random_(-(2**63), None)
-    return _MASKS.index_select(0, words.view(torch.uint8).int()).view(-1)[:size]
+    return _MASKS.to(dtype).index_select(0, words.view(torch.uint8).int()).view(-1)[:size]

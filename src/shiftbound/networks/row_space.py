@@ -1,7 +1,7 @@
-"""A stack tied to its training rows, with a cheaper first layer when they are few.
+"""Stacks tied to their training rows, with a cheaper first layer when those are few.
 
 Under SGD with momentum, the first layer's weights only ever move along the training rows:
-W = W0 + A X. So the layer's output on a batch is W0 X_b' + A (X X_b'), where the first term and
+W = W0 + A'X. So the layer's output on a batch is X_b W0' + (X_b X') A, where the first term and
 the Gram matrix are computed once, and the step for A is the output's gradient with no product at
 all. The iterates are those of ordinary SGD, at n / 2d of the first layer's cost.
 """
@@ -15,74 +15,106 @@ from shiftbound.networks.stack import Stack, is_linear
 from shiftbound.settings.schedule import Schedule
 
 _MAX_ROWS = 8192
+_EPOCHS_BETWEEN_FOLDS = 20
 
 
 class BoundStack:
     """Gives the scores of its training rows by their index."""
 
     def __init__(self, stack: Stack, inputs: Tensor) -> None:
-        self._stack, self._inputs = stack, inputs
-        self.state = {name: value.clone() for name, value in stack.state.items()}
+        self._stack, self._inputs, self.state = stack, inputs, dict(stack.state)
         self.parameter_names = stack.parameter_names
 
     def scores(self, rows: Tensor) -> Tensor:
         batch = self._inputs.index_select(0, rows)
         return self._stack.with_state(self.state).run(batch[None], training=True)
 
+    def after_epoch(self, epoch: int) -> None:
+        pass
+
     def stack(self) -> Stack:
         return self._stack.with_state({name: value.detach() for name, value in self.state.items()})
 
 
 class RowSpaceStack(BoundStack):
-    def __init__(self, stack: Stack, inputs: Tensor, first: int) -> None:
-        super().__init__(stack, inputs.flatten(1))
-        self._first, self._prefix = first, stack.layers[first][0]
-        self._gram = self._inputs @ self._inputs.T
-        weight = self._prefix + "weight"
-        self.state["/start"] = (self.state[weight] @ self._inputs.T).contiguous()
-        self.state["/steps"] = torch.zeros_like(self.state["/start"])
-        self.parameter_names = [name for name in stack.parameter_names if name != weight]
+    """`inputs` are in the precision of the products."""
+
+    def __init__(self, stack: Stack, inputs: Tensor) -> None:
+        super().__init__(stack, inputs)
+        self._gram, self._first = inputs @ inputs.T, _first_layer(stack)
+        self._weight, self._bias = (stack.layers[self._first][0] + n for n in ("weight", "bias"))
+        self.state["/start"] = self._start()
+        for name in ("/steps", "/gradient"):
+            self.state[name] = torch.zeros_like(self.state["/start"], dtype=torch.float32)
+        self.parameter_names = [name for name in stack.parameter_names if name != self._weight]
         self.parameter_names.append("/steps")
 
     def scores(self, rows: Tensor) -> Tensor:
-        with torch.autocast(rows.device.type, enabled=False):  # the Gram matrix needs float32
-            outputs = _FirstLayer.apply(
-                self.state["/steps"], self.state["/start"], self._gram, rows
-            )
-        outputs = outputs + self.state[self._prefix + "bias"].unsqueeze(2)
-        return self._stack.with_state(self.state).run(outputs.mT, True, self._first + 1)
+        tensors = (self.state[name] for name in ("/steps", self._bias, "/start", "/gradient"))
+        outputs: Tensor = _FirstLayer.apply(*tensors, self._gram, rows)
+        if self._first + 1 == len(self._stack.layers):  # scores, which have their rows last
+            return outputs.mT.to(torch.float32, memory_format=torch.contiguous_format, copy=True).mT
+        return self._stack.with_state(self.state).run(outputs, True, self._first + 1)
+
+    @torch.no_grad()
+    def after_epoch(self, epoch: int) -> None:
+        """Rounding errors grow with A, so in bfloat16 it is moved into W0 now and then."""
+        if self._gram.dtype == torch.bfloat16 and epoch % _EPOCHS_BETWEEN_FOLDS == 0:
+            self._fold()
+            self.state["/start"] = self._start()
 
     def stack(self) -> Stack:
-        stack = super().stack()
-        weight = self._prefix + "weight"
-        stack.state[weight] = stack.state[weight] + stack.state.pop("/steps") @ self._inputs
-        del stack.state["/start"]
-        return stack
+        self._fold()
+        return self._stack.with_state({name: self.state[name] for name in self._stack.state})
+
+    def _start(self) -> Tensor:
+        """Shaped (members, rows, width) but stored row by row, as A and its gradient are."""
+        weight = self.state[self._weight].to(self._inputs.dtype)
+        outputs: Tensor = self._inputs @ weight.flatten(0, 1).T
+        return outputs.view(-1, *weight.shape[:2]).transpose(0, 1)
+
+    def _fold(self) -> None:
+        steps, weight = self.state["/steps"], self.state[self._weight]
+        weight += (_by_row(steps).to(self._inputs.dtype).T @ self._inputs).view_as(weight)
+        steps.zero_()
 
 
-def bind(stack: Stack, inputs: Tensor, schedule: Schedule) -> BoundStack:
+def bind(stack: Stack, inputs: Tensor, schedule: Schedule, dtype: torch.dtype) -> BoundStack:
     """A trainable copy of `stack`, in row space where that is exact and cheaper."""
-    first = int(type(stack.layers[0][1]) is nn.Flatten)
+    first = _first_layer(stack)
     linear = [is_linear(module) for _, module in stack.layers[first : first + 2]]
-    dense = linear in ([True], [True, False]) and stack.layers[first][0] + "bias" in stack.state
+    if linear[:1] != [True] or (inputs.dim() > 2 and not first):
+        return BoundStack(stack, inputs)
+    inputs = inputs.flatten(1).to(dtype)
     plain_sgd = schedule.optimiser == "sgd" and schedule.weight_decay == 0
-    few_rows = len(inputs) <= min(1.5 * inputs[0].numel(), _MAX_ROWS)
-    if dense and plain_sgd and few_rows:
-        return RowSpaceStack(stack, inputs, first)
+    # Two adjacent linear layers already run as one narrow product, which is harder to beat.
+    rows_per_input = 0.3 if linear == [True, True] else 1.5
+    few_rows = len(inputs) <= min(rows_per_input * inputs.shape[1], _MAX_ROWS)
+    if plain_sgd and few_rows and stack.layers[first][0] + "bias" in stack.state:
+        return RowSpaceStack(stack, inputs)
     return BoundStack(stack, inputs)
+
+
+def _first_layer(stack: Stack) -> int:
+    return int(type(stack.layers[0][1]) is nn.Flatten)
+
+
+def _by_row(values: Tensor) -> Tensor:
+    """(members, rows, width) as (rows, members x width)."""
+    return values.transpose(0, 1).flatten(1)
 
 
 class _FirstLayer(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, steps: Tensor, start: Tensor, gram: Tensor, rows: Tensor) -> Tensor:
-        context.rows, context.shape = rows, steps.shape
-        outputs = start.flatten(0, 1).index_select(1, rows)
-        outputs.addmm_(steps.flatten(0, 1), gram.index_select(0, rows).T)
-        return outputs.view(*steps.shape[:2], -1)
+    def forward(context: Any, *tensors: Tensor) -> Tensor:
+        steps, bias, start, context.buffer, gram, context.rows = tensors
+        outputs = _by_row(start).index_select(0, context.rows).add_(bias.to(gram.dtype).flatten())
+        outputs.addmm_(gram.index_select(0, context.rows), _by_row(steps).to(gram.dtype))
+        return outputs.view(-1, *bias.shape).transpose(0, 1)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         """Not the gradient in A, but the step in A that equals the gradient step in W."""
-        (gradient,) = gradients
-        index = context.rows.expand_as(gradient)
-        return gradient.new_zeros(context.shape).scatter_(2, index, gradient), None, None, None
+        gradient = _by_row(gradients[0]).float().contiguous()
+        _by_row(context.buffer.zero_()).index_add_(0, context.rows, gradient)
+        return context.buffer, gradient.sum(0).view(len(context.buffer), -1), None, None, None, None

@@ -7,7 +7,9 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from shiftbound.networks.affine import affine
 from shiftbound.networks.network import Network
+from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import half_dropout_mask, seeded
 
 Layer = tuple[str, nn.Module]
@@ -45,8 +47,8 @@ class Stack:
         return sum(self.state[name][0].numel() for name in self.parameter_names)
 
     def with_state(self, state: dict[str, Tensor]) -> "Stack":
-        other = copy.copy(self)
-        other.state = state
+        other = object.__new__(Stack)  # this runs at every step, where copy.copy would show
+        other.__dict__.update(self.__dict__, state=state)
         return other
 
     def to(self, device: torch.device | str) -> "Stack":
@@ -81,6 +83,7 @@ class Stack:
         return network.eval()
 
     @torch.no_grad()
+    @fast_float32()
     def evaluate(self, inputs: Tensor) -> Tensor:
         """Outputs in evaluation mode, as (members, rows, ...), a block of rows at a time."""
         block = min(max(_EVALUATION_ELEMENTS // len(self), 250), 2000)
@@ -96,10 +99,11 @@ class Stack:
                 # Nothing lies between adjacent linear layers, so one narrower product does both.
                 while pending and is_linear(pending[0][1]):
                     outer, outer_bias = self._affine(pending.pop(0)[0])
-                    weight, bias = outer @ weight, torch.baddbmm(outer_bias, outer, bias)
-                activations = _affine(activations, weight, bias)
+                    weight = affine(weight.mT, outer, torch.zeros_like(outer_bias)).mT
+                    bias = affine(bias.unsqueeze(1), outer, outer_bias).squeeze(1)
+                activations = affine(activations, weight, bias)
             elif type(module) is nn.ReLU:
-                activations = activations.mT.relu().mT
+                activations = activations.relu()
             elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
                 activations = activations.flatten(2)
             elif type(module) is nn.Dropout:
@@ -110,7 +114,7 @@ class Stack:
 
     def _affine(self, prefix: str) -> tuple[Tensor, Tensor]:
         weight, bias = self.state[prefix + "weight"], self.state.get(prefix + "bias")
-        return weight, (weight.new_zeros(weight.shape[:2]) if bias is None else bias).unsqueeze(2)
+        return weight, weight.new_zeros(weight.shape[:2]) if bias is None else bias
 
     def _each_member(self, prefix: str, module: nn.Module, activations: Tensor) -> Tensor:
         state = {n.removeprefix(prefix): v for n, v in self.state.items() if n.startswith(prefix)}
@@ -125,26 +129,28 @@ class Stack:
         )
 
 
+def interleaved(first: Stack, *others: Stack) -> Stack:
+    """Each member of `first`, followed by its share of the members of each other stack."""
+    return first.with_state(
+        {
+            name: torch.cat(
+                [s.state[name].unflatten(0, (len(first), -1)) for s in (first, *others)], 1
+            ).flatten(0, 1)
+            for name in first.state
+        }
+    )
+
+
 def is_linear(module: nn.Module) -> bool:
     return type(module).forward is nn.Linear.forward
-
-
-def _affine(activations: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """In memory the rows come last, so that softmax and its kin vectorise over them.
-
-    ReLU and dropout act on that layout too: mixed layouts make them many times slower.
-    """
-    if len(activations) > 1:
-        return torch.baddbmm(bias, weight, activations.mT).mT
-    outputs = torch.addmm(bias.flatten(0, 1), weight.flatten(0, 1), activations.mT.squeeze(0))
-    return outputs.view(*weight.shape[:2], -1).mT
 
 
 def _dropout(activations: Tensor, rate: float) -> Tensor:
     if rate != 0.5 or not activations.is_cpu:
         return nn.functional.dropout(activations, rate)
-    mask = half_dropout_mask(activations.numel()).to(activations.dtype)
-    return (activations.mT * mask.view(activations.mT.shape)).mT
+    mask = half_dropout_mask(activations.numel(), activations.dtype)
+    layout = torch.empty_like(activations, device="meta").stride()
+    return activations * mask.as_strided(activations.shape, layout)
 
 
 def _layers(prefix: str, module: nn.Module) -> Iterator[Layer]:

@@ -12,8 +12,8 @@ from shiftbound.settings.study import Stage
 from shiftbound.study.graph import Code, Cost, Task
 from shiftbound.study.plan_samples import Sample, Samples
 
-_FLOPS_PER_SECOND = 6e10
-_STEP_SECONDS = 1e-3
+_FLOPS_PER_SECOND = {"float32": 1e11, "bfloat16": 3e11}
+_STEP_SECONDS = 5e-4
 _WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
 
 
@@ -149,7 +149,7 @@ class Fits:
 
     def _draws(self, posterior: Model, sample: Sample) -> Task:
         count = self.dataset.gibbs.draws
-        seconds = count * sample.rows * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND
+        seconds = count * sample.rows * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND["float32"]
         return self.graph.add(
             "gibbs",
             "gibbs:draws",
@@ -231,7 +231,10 @@ class Fits:
         """A task that trains on `rows_of`, at about `work` times the cost of one plain network."""
         rows = sum(sample.rows for sample in rows_of)
         flops = work * rows * self._row_flops(rows_of[0])
-        seconds = flops / _FLOPS_PER_SECOND + _STEP_SECONDS * rows / schedule.batch_size
+        seconds = (
+            flops / _FLOPS_PER_SECOND[schedule.precision]
+            + _STEP_SECONDS * rows / schedule.batch_size
+        )
         keeps_weights = function.endswith(("classifier", "posterior", "invariant"))
         cost = Cost(seconds * schedule.epochs, 1000 + _megabytes(rows_of), 0.01 + 4 * keeps_weights)
         seed = self.stream(purpose, *(sample.name for sample in rows_of))

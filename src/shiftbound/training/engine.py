@@ -11,10 +11,11 @@ from torch import Tensor
 
 from shiftbound.errors import Diverged
 from shiftbound.hardware import resolve_precision
+from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import seeded
 from shiftbound.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.optimisers import Optimiser
+from shiftbound.training.optimisers import Optimiser, kept
 
 
 class Trainable(Protocol):
@@ -44,6 +45,7 @@ class Loss(NamedTuple):
 Objective = Callable[[Batch], Loss]
 
 
+@fast_float32()
 def fit(
     parts: Sequence[Trainable],
     objective: Objective,
@@ -61,7 +63,7 @@ def fit(
     members = _Members(parts)
     device = members.active.device
     optimiser = Optimiser(members.parameters, schedule)
-    bfloat16 = resolve_precision(schedule.precision, device.type) == "bfloat16"
+    bfloat16 = training_dtype(schedule, device) == torch.bfloat16
     autocast = torch.autocast(device.type, torch.bfloat16, bfloat16, cache_enabled=False)
     order = batch_order(sizes, schedule.batch_size, seed, device)
     with seeded(derive_seed(seed, "noise"), device), torch.enable_grad():
@@ -85,10 +87,15 @@ def fit(
             going = (mistakes / sizes[0] >= schedule.stop_error) & (epoch + 1 < schedule.epochs)
             if not going.all():
                 members.retire(going, epoch + 1)
-                optimiser.keep(going)
                 if not going.any():
                     break
+                optimiser.keep(going)
     return members.finish()
+
+
+def training_dtype(schedule: Schedule, device: torch.device) -> torch.dtype:
+    dtype: torch.dtype = getattr(torch, resolve_precision(schedule.precision, device.type))
+    return dtype
 
 
 def learning_rate(schedule: Schedule, epoch: int) -> float:
@@ -118,7 +125,7 @@ class _Members:
     def __init__(self, parts: Sequence[Trainable]) -> None:
         self._parts = parts
         for part in parts:
-            part.state = {name: value.detach().contiguous() for name, value in part.state.items()}
+            part.state = {name: value.detach().clone() for name, value in part.state.items()}
         self._finished = [part.state for part in parts]
         example = next(iter(parts[0].state.values()))
         self.active = torch.arange(len(example), device=example.device)
@@ -131,7 +138,7 @@ class _Members:
         for part, finished in zip(self._parts, self._finished, strict=True):
             for name, value in part.state.items():
                 finished[name][stopped] = value.detach()[~going]
-            part.state = {name: value.detach()[going] for name, value in part.state.items()}
+            part.state = {name: kept(value, going) for name, value in part.state.items()}
         self.active = self.active[going]
         self._track()
 

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from shiftbound.networks.softplus import softplus_and_slope
+
 
 def cross_entropy(scores: Tensor, labels: Tensor) -> Tensor:
     return -_of_label(scores.mT.log_softmax(1), labels)
@@ -39,15 +41,20 @@ def disagreement_margin(first: Tensor, second: Tensor) -> Tensor:
     With A the outer product of their softplus scores, it is the largest entry off the diagonal
     of A minus the largest on it. The two best scores of each network are enough to find the first.
     """
-    left, right = F.softplus(first), F.softplus(second)
-    left_top, left_class = left.topk(2)
-    right_top, right_class = right.topk(2)
-    off_diagonal = torch.where(
-        left_class[..., 0] == right_class[..., 0],
-        (left_top * right_top.flip(-1)).amax(-1),
-        left_top[..., 0] * right_top[..., 0],
-    )
-    return off_diagonal - (left * right).amax(-1)
+    scores = torch.stack([first.mT, second.mT])
+    with torch.no_grad():
+        both = torch.maximum(softplus_and_slope(scores)[0], scores)
+        top, best = both.max(2, keepdim=True)
+        next_top, next_best = both.scatter(2, best, -1.0).max(2, keepdim=True)
+        # Where the best classes coincide, the network that loses less by it takes its next best.
+        offers = next_top * top.flip(0)
+        first_yields = offers[0] >= offers[1]
+        yields = (best[0] == best[1]) & torch.stack([first_yields, ~first_yields])
+        on_diagonal = (both[0] * both[1]).max(1, keepdim=True).indices.expand_as(best)
+        entries = torch.cat([torch.where(yields, next_best, best), on_diagonal], 2)
+    left, right = F.softplus(scores.gather(2, entries))
+    off_diagonal, diagonal = (left * right).unbind(1)
+    return torch.sub(off_diagonal, diagonal)
 
 
 def margin_loss(margin: Tensor, should_disagree: Tensor) -> Tensor:

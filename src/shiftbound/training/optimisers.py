@@ -12,6 +12,12 @@ from torch.optim.sgd import sgd
 from shiftbound.settings.schedule import Schedule
 
 
+def kept(tensor: Tensor, members: Tensor) -> Tensor:
+    """The chosen members, with their axes in the same order in memory."""
+    chosen = tensor.detach()[members]
+    return torch.empty_like(tensor.detach()[: len(chosen)]).copy_(chosen)
+
+
 class Optimiser:
     def __init__(self, parameters: list[Tensor], schedule: Schedule) -> None:
         self._schedule = schedule
@@ -20,12 +26,15 @@ class Optimiser:
         self._steps = [parameter.new_zeros(()) for parameter in parameters]
 
     def keep(self, members: Tensor) -> None:
-        self._moments = [[tensor[members] for tensor in moment] for moment in self._moments]
+        self._moments = [[kept(tensor, members) for tensor in moment] for moment in self._moments]
 
     @torch.no_grad()
     def step(self, parameters: list[Tensor], gradients: list[Tensor], rate: float) -> None:
         # The fused kernels walk raw memory, so every tensor must have the same layout.
-        gradients = [gradient.contiguous() for gradient in gradients]
+        gradients = [
+            g if g.stride() == p.stride() else torch.empty_like(p).copy_(g)
+            for p, g in zip(parameters, gradients, strict=True)
+        ]
         schedule = self._schedule
         if schedule.optimiser == "sgd":
             sgd(

@@ -1,14 +1,16 @@
 """Objectives that are a weighted mean, over rows, of a loss on the networks' scores."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import torch
 from torch import Tensor
 
+from shiftbound.networks.products import fast_float32
 from shiftbound.networks.row_space import bind
-from shiftbound.networks.stack import Stack
+from shiftbound.networks.stack import Stack, interleaved
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.engine import Batch, Loss, fit, training_dtype
 from shiftbound.training.losses import cross_entropy, is_wrong
 from shiftbound.training.samples import Labelled
 
@@ -22,6 +24,7 @@ class Trained:
     epochs: list[int]
 
 
+@fast_float32()
 def minimise(
     stacks: Sequence[Stack],
     row_loss: RowLoss,
@@ -30,18 +33,29 @@ def minimise(
     schedule: Schedule,
     seed: int,
 ) -> Trained:
-    """Train copies of the stacks together. `weights`, one per row, should average 1."""
-    parts = [bind(stack, inputs, schedule) for stack in stacks]
+    """Train copies of stacks of one architecture together. `weights`, by row, should average 1."""
+    count = len(stacks)
+    # As one stack, in which the networks of a member are neighbours and so stop together.
+    bound = bind(interleaved(*stacks), inputs, schedule, training_dtype(schedule, inputs.device))
+    weights = torch.ones(len(inputs), device=inputs.device) if weights is None else weights
 
     def objective(batch: Batch) -> Loss:
         (rows,) = batch.rows
-        losses, mistakes = row_loss([part.scores(rows) for part in parts], batch)
-        if weights is not None:
-            losses, mistakes = losses * weights[rows], mistakes * weights[rows]
-        return Loss(losses.mean(1), mistakes.sum(1))
+        scores, chosen = bound.scores(rows), weights.index_select(0, rows)
+        if count == 1:
+            losses, mistakes = row_loss([scores], batch)
+        else:
+            apart = [part.mT for part in scores.mT.unflatten(0, (-1, count)).unbind(1)]
+            found = row_loss(apart, replace(batch, members=batch.members[::count] // count))
+            losses, mistakes = (v[:, None].expand(-1, count, -1).flatten(0, 1) for v in found)
+        return Loss((losses * (chosen / (count * len(rows)))).sum(1), (mistakes * chosen).sum(1))
 
-    epochs = fit(parts, objective, [len(inputs)], schedule, seed)
-    return Trained([part.stack() for part in parts], epochs)
+    epochs = fit([bound], objective, [len(inputs)], schedule, seed, bound.after_epoch)
+    trained = bound.stack()
+    if count == 1:
+        return Trained([trained], epochs)
+    apart = [trained.members(range(first, len(trained), count)) for first in range(count)]
+    return Trained(apart, epochs[::count])
 
 
 def label_loss(labels: Tensor) -> RowLoss:
