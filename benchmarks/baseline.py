@@ -5,6 +5,7 @@ This is what shiftbound is timed and tested against, so it shares no code with i
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -144,3 +145,18 @@ def independent_divergence(build: Build, source: Tensor, target: Tensor, **sched
         rates = [error(pair.first, x, scores(pair.second, x).argmax(1)) for x in (agree, disagree)]
         gaps.append(abs(rates[1] - rates[0]))
     return max(gaps)
+
+
+def ramp(progress: float) -> float:
+    return 2 / (1 + math.exp(-10 * progress)) - 1
+
+
+class Reverse(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor, strength: float) -> Tensor:
+        context.strength = strength
+        return values.view_as(values)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return -context.strength * gradient, None

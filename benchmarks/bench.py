@@ -1,0 +1,140 @@
+"""Time each case on both sides, check that they agree, and write results.json.
+
+Each side runs in a new process. NumPy and torch are imported late, once it is set up like a job.
+"""
+
+import argparse
+import importlib
+import json
+import resource
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from speed.cases import CASES, config_of
+
+from shiftbound.job import configure_process
+
+_FOLDER = Path(__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=[*CASES], help=", ".join(CASES))
+    parser.add_argument("--data-dir", default="data")
+    parser.add_argument("--results-dir", default="results", help="where features are cached")
+    parser.add_argument("--out", type=Path, default=_FOLDER / "results.json")
+    parser.add_argument("--shares", action="store_true", help="only add product shares to --out")
+    options = parser.parse_args()
+    folders = [str(Path(name).resolve()) for name in (options.data_dir, options.results_dir)]
+    if options.shares:
+        rows = [_with_share(row, folders) for row in json.loads(options.out.read_text())]
+    else:
+        with ProcessPoolExecutor(2) as pool:
+            [*pool.map(_prepare, options.cases, [folders] * len(options.cases))]
+        rows = [_measure(name, folders) for name in options.cases]
+    options.out.write_text(json.dumps(rows, indent=1) + "\n")
+    if problems := [f"{row['case']}: {text}" for row in rows for text in row["disagreements"]]:
+        sys.exit("\n".join(["The two sides disagree.", *problems]))
+
+
+def _measure(name: str, folders: list[str]) -> dict[str, Any]:
+    from speed.agreement import disagreements
+
+    baseline_s, distinct_s, expected = _alone(_baseline, name, folders)
+    (ours_s, values, peak), (float32_s, in_float32, _) = (
+        _alone(_ours, name, precision, folders) for precision in ("auto", "float32")
+    )
+    print(
+        f"{name}: {ours_s:.1f} s against {baseline_s:.1f} s, {baseline_s / ours_s:.1f}x (aim "
+        f"{CASES[name].aim}x); per fit {distinct_s / ours_s:.1f}x; in float32 "
+        f"{baseline_s / float32_s:.1f}x; {peak:.0f} MB",
+        flush=True,
+    )
+    times = {"ours_s": ours_s, "baseline_s": baseline_s, "ours_float32_s": float32_s}
+    times |= {"baseline_without_repeats_s": distinct_s}
+    return (
+        {"case": name}
+        | {key: round(seconds, 2) for key, seconds in times.items()}
+        | {"peak_mb": round(peak)}
+        | {"disagreements": disagreements(values, expected) + disagreements(in_float32, expected)}
+    )
+
+
+def _with_share(row: dict[str, Any], folders: list[str]) -> dict[str, Any]:
+    """Counting slows a run down, so it is a run of its own."""
+    least = _alone(_least_seconds, row["case"], folders)
+    share = round(least / (row["ours_s"] * CASES[row["case"]].cores), 2)
+    print(f"{row['case']}: {share:.0%} of the matrix-product rate", flush=True)
+    return row | {"product_share": share}
+
+
+def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh_process:
+        return fresh_process.submit(function, *arguments).result()
+
+
+def _prepare(name: str, folders: list[str]) -> None:
+    configure_process()
+    from speed import ours
+
+    plan = ours.Plan(CASES[name], config_of(CASES[name], "auto", *folders))
+    plan.run(task for task in plan.given() if task.stage in ("data", "features"))
+
+
+def _baseline(name: str, folders: list[str]) -> Any:
+    from speed.theirs import time_baseline
+
+    _import_libraries(name)
+    return time_baseline(name, CASES[name], config_of(CASES[name], "auto", *folders))
+
+
+def _ours(name: str, precision: str, folders: list[str], *observer: Any) -> Any:
+    """In a new cache that holds only the data and the features that the case is given."""
+    configure_process()
+    from speed import ours
+
+    case = CASES[name]
+    prepared = ours.Plan(case, config_of(case, precision, *folders))
+    with tempfile.TemporaryDirectory() as scratch:
+        for task in prepared.given():
+            if task.stage in ("data", "features"):
+                copy = Path(scratch, "cache", task.address).with_suffix(".safetensors")
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(prepared.store.path(task.address), copy)
+        config = config_of(case, precision, folders[0], scratch)
+        if name == "study" and not observer:
+            measured = ours.time_workflow(case, config)
+        else:
+            _import_libraries(name)
+            measured = ours.time_tasks(case, config, *observer)
+    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return *measured, max(resource.getrusage(who).ru_maxrss for who in processes) / unit
+
+
+def _least_seconds(name: str, folders: list[str]) -> float:
+    configure_process()
+    from speed.products import ProductCounter
+
+    _ours(name, "auto", folders, counter := ProductCounter())
+    return counter.least_seconds()
+
+
+def _import_libraries(name: str) -> None:
+    """Before either side's clock starts. An optimiser imports the compiler when it is made."""
+    importlib.import_module("torch._dynamo")
+    if not CASES[name].quantities:
+        transformers = importlib.import_module("transformers")
+        for model in ("AutoModel", "AutoImageProcessor", "AutoTokenizer", "BertModel"):
+            getattr(transformers, model)
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+"""The baseline's side of a case: one pair and one model at a time. We only supply its rows."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import baseline
+import baseline_gibbs
+import baseline_proxy
+import torch
+from torch import Tensor, nn
+
+from shiftbound.settings.study import Dataset
+from shiftbound.study.pairs import pairs_of
+from shiftbound.study.plan_analyses import PairAnalyses
+from shiftbound.study.plan_fits import Fits
+from shiftbound.study.plan_proxy import ProxyAnalyses
+from shiftbound.study.records import Records
+from shiftbound.tasks.reading import unpack_domain
+from speed.cases import Case
+from speed.ours import Plan, Values
+
+Rows = tuple[Tensor, Tensor]
+
+
+class Clock:
+    """Adds up the time of all the calls, and of those that repeat no earlier one."""
+
+    def __init__(self) -> None:
+        self.total, self.firsts = 0.0, dict[object, float]()
+
+    def __call__(self, work: object, function: Callable[..., Any], *given: Any, **more: Any) -> Any:
+        start = time.perf_counter()
+        result = function(*given, **more)
+        seconds = time.perf_counter() - start
+        self.total += seconds
+        self.firsts.setdefault((function, work), seconds)
+        return result
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model on one pair."""
+
+    key: tuple[str, str, str, str]
+    """The dataset, model, source and target."""
+    dataset: Dataset
+    rows: tuple[Rows, ...]
+    clock: Clock
+
+    def build(self) -> nn.Module:
+        inputs, labels = self.rows[0]
+        return getattr(baseline, self.key[1])(inputs.shape[1:], int(labels.max()) + 1)
+
+    def source_model(self) -> nn.Module:
+        model, epochs = self.build(), self.dataset.training.epochs
+        self.clock(self.key[:3], baseline.train, model, *self.rows[0], epochs=epochs)
+        return model
+
+    def terms(self, model: nn.Module, build: baseline.Build, shared: bool) -> list[float]:
+        """Both divergences and the adaptability. The last two can be `shared` by both orders."""
+        inputs = [inputs for inputs, _ in self.rows]
+        both = (self.key[:2], frozenset(self.key[2:])) if shared else self.key
+        timed = partial(self.clock, epochs=self.dataset.training.epochs)
+        return [
+            timed(self.key, baseline.dependent_divergence, model, build, *inputs),
+            timed(both, baseline.independent_divergence, build, *inputs),
+            timed(both, baseline.adaptability, build, *self.rows),
+        ]
+
+    def posterior(self, prior: nn.Module) -> baseline_gibbs.Gaussian:
+        arguments = prior, *self.rows[0], self.dataset.training.epochs
+        return self.clock(self.key[:3], baseline_gibbs.train_posterior, *arguments)
+
+    def gibbs_risks(self, posterior: baseline_gibbs.Gaussian, shared: bool) -> dict[str, float]:
+        risk, draws = baseline_gibbs.gibbs_risk, self.dataset.gibbs.draws
+        on_source = self.key[:3] if shared else (self.key, "source")
+        return {
+            "source_risk": self.clock(on_source, risk, posterior, *self.rows[0], draws),
+            "target_risk": self.clock(self.key, risk, posterior, *self.rows[1], draws),
+        }
+
+
+_BOUND_TERMS = ("divergence", "independent_divergence", "adaptability")
+_priors: dict[object, nn.Module] = {}
+
+
+def _prior(run: Run) -> nn.Module:
+    if run.key[:3] not in _priors:
+        _priors[run.key[:3]] = Run(run.key, run.dataset, run.rows, Clock()).source_model()
+    return _priors[run.key[:3]]
+
+
+def fits(run: Run) -> dict[str, float]:
+    model = run.source_model()
+    names = "dependent_divergence", "independent_divergence", "joint_adaptability"
+    return dict(zip(names, run.terms(model, run.build, shared=True), strict=True)) | {
+        f"{side}_error": run.clock((run.key, side), baseline.error, model, *rows)
+        for side, rows in zip(("source", "target"), run.rows, strict=True)
+    }
+
+
+def study(run: Run) -> dict[str, float]:
+    posterior = run.posterior(run.source_model())
+    terms = run.terms(posterior.mean, run.build, shared=True)
+    return run.gibbs_risks(posterior, shared=True) | dict(zip(_BOUND_TERMS, terms, strict=True))
+
+
+def gibbs(run: Run) -> dict[str, float]:
+    return run.gibbs_risks(run.posterior(_prior(run)), shared=True)
+
+
+def dann(run: Run) -> dict[str, float]:
+    (source, (target, _)), settings = run.rows, run.dataset.dann
+    arguments = _prior(run), source, target, *settings.sweep[0].dampings, settings.training.epochs
+    posterior = run.clock(run.key, baseline_gibbs.train_dann, *arguments)
+    encoder = baseline_gibbs.Frozen(posterior.mean, source[0])
+    terms = run.terms(posterior.mean, lambda: nn.Sequential(encoder, baseline_gibbs.head()), False)
+    return run.gibbs_risks(posterior, shared=False) | dict(zip(_BOUND_TERMS, terms, strict=True))
+
+
+def proxy(run: Run) -> dict[str, float]:
+    (source, (target, _), validation, held_out), settings = run.rows, run.dataset.proxy
+    rows, epochs = (source, validation, target), settings.training.epochs
+    candidate, check = (
+        run.clock((run.key, role), baseline_proxy.pretrain, *rows, epochs) for role in (0, 1)
+    )
+    search = candidate, check, *rows, held_out[0], settings.search.training.epochs
+    return {
+        "disagreement": run.clock(run.key, baseline_proxy.proxy_risk, *search),
+        "source_error": baseline.error(candidate, *validation),
+        "target_error": baseline.error(candidate, *held_out),
+    }
+
+
+_PROTOCOLS = {"study": study, "gibbs": gibbs, "dann": dann, "proxy": proxy}
+
+
+def time_baseline(name: str, case: Case, config: dict[str, Any]) -> tuple[float, float, Values]:
+    """The time in all, the time without repeated work, and the values."""
+    torch.set_num_threads(case.cores)
+    torch.manual_seed(0)
+    plan, clock = Plan(case, config), Clock()
+    if case.quantities:
+        values = {
+            (*run.key, quantity): value
+            for run in _runs(plan, clock)
+            for quantity, value in _PROTOCOLS.get(name, fits)(run).items()
+        }
+    else:
+        values = _features(plan, clock)
+    return clock.total, sum(clock.firsts.values()), values
+
+
+def _runs(plan: Plan, clock: Clock) -> Iterator[Run]:
+    @cache
+    def rows_of(sample: Any) -> Rows:
+        arrays = plan.run([sample.task]).result(sample.task.address).arrays
+        return torch.tensor(arrays["inputs"]), torch.tensor(arrays["labels"])
+
+    for name, dataset in plan.study.datasets.items():
+        is_proxy, samples = "proxy_risk" in dataset.analyses, plan.samples(name)
+        for model in [dataset.proxy.network] if is_proxy else dataset.models:
+            for pair in pairs_of(dataset):
+                arguments = Fits(samples, model, 0), pair, 0, Records(), {}
+                if is_proxy:
+                    sides = [*(planned := ProxyAnalyses(*arguments)).seen, *planned.held_out]
+                else:
+                    sides = [(plain := PairAnalyses(*arguments)).source, plain.target]
+                key = name, model, pair.source.name, pair.target.name
+                yield Run(key, dataset, tuple(map(rows_of, sides)), clock)
+
+
+def _features(plan: Plan, clock: Clock) -> Values:
+    import baseline_features
+
+    values: Values = {}
+    for name, task in zip(plan.study.datasets, plan.tasks, strict=True):
+        (encoding,) = task.parents()
+        (reading,) = encoding.parents()
+        items = unpack_domain(plan.store.load(reading.address)).items
+        weights = encoding.files["weights"].path
+        if name == "pacs":
+            features = clock(weights, baseline_features.images, items, weights)
+        else:
+            features = clock(weights, baseline_features.texts, items, weights, "pooled" in name)
+        values[name,] = features.numpy()
+    return values
