@@ -1,8 +1,9 @@
 PYTHON ?= python3
 CORES ?= all
+DATA_DIR ?= $(or $(SHIFTBOUND_DATA_DIR),data)
 BIN := .venv/bin
 
-.PHONY: run install lint test test-slurm test-full schema
+.PHONY: run install lint test test-slurm test-full bench reference schema
 
 run: install
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -28,6 +29,18 @@ test-slurm: install
 
 test-full: test
 	$(BIN)/pytest -m full
+
+bench: install
+	$(BIN)/python benchmarks/bench.py --data-dir "$(DATA_DIR)"
+
+# Copies finished studies. PDF and HTML forms are left out for their size.
+reference:
+	for study in quick workstation; do \
+	  test -f results/$$study/provenance.json && rm -rf results/reference/$$study && \
+	  mkdir -p results/reference/$$study/figures && \
+	  cp -R results/$$study/tables results/$$study/provenance.json results/reference/$$study && \
+	  cp results/$$study/figures/*.png results/reference/$$study/figures || exit 1; \
+	done
 
 schema: install
 	$(BIN)/python -c 'import json; from shiftbound.settings.study import Study; \

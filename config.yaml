@@ -20,6 +20,7 @@ estimators: [auto, atc, cot, proxy_risk]
 datasets:
   pixels:
     benchmark: packaged_digits # 5,000 rows of MNIST, and scikit-learn's 1,797 digits
+    note: &stand_in small packaged digits and models stand in for the paper's
     max_rows: 2400 # per domain, which is then halved
     models: [linear]
     analyses: [bounds, divergences, comparisons, estimates]
@@ -33,6 +34,7 @@ datasets:
 
   resnet:
     benchmark: packaged_digits
+    note: *stand_in
     features: resnet50 # microsoft/resnet-50; `weights` takes another hub name or a folder
     image_size: 96 # the digits are 28 pixels wide, so 224 would only cost more
     max_rows: 400 # so 1,200 images are encoded
@@ -43,6 +45,7 @@ datasets:
 
   small_cnn:
     benchmark: packaged_digits
+    note: *stand_in
     max_rows: 400
     models: [cnn]
     analyses: [bounds]
@@ -52,6 +55,7 @@ datasets:
 
   small_dann:
     benchmark: packaged_digits
+    note: *stand_in
     max_rows: 1000
     models: [mlp]
     analyses: [dann]

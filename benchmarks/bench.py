@@ -17,7 +17,7 @@ from typing import Any
 
 from speed.cases import CASES, config_of
 
-from shiftbound.job import configure_process
+from shiftbound.job import configure_process, peak_megabytes
 
 _FOLDER = Path(__file__).parent
 
@@ -112,9 +112,7 @@ def _ours(name: str, precision: str, folders: list[str], *observer: Any) -> Any:
         else:
             _import_libraries(name)
             measured = ours.time_tasks(case, config, *observer)
-    processes = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return *measured, max(resource.getrusage(who).ru_maxrss for who in processes) / unit
+    return *measured, max(peak_megabytes(), peak_megabytes(resource.RUSAGE_CHILDREN))
 
 
 def _least_seconds(name: str, folders: list[str]) -> float:

@@ -1,10 +1,11 @@
 """Time and peak memory of `estimate` at several sizes, and the time of Eq. 16 with 100 draws."""
 
-import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+
+from shiftbound.job import peak_megabytes
 
 
 def time_estimate(rows: int, width: int) -> str:
@@ -20,9 +21,9 @@ def time_estimate(rows: int, width: int) -> str:
     result = shiftbound.estimate(
         lambda inputs: inputs @ centres.T, source, labels[0], target + 0.05
     )
-    seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    seconds, peak = time.perf_counter() - start, peak_megabytes()
     assert "check models" in result.assumptions  # the full method ran
-    return f"estimate, {rows:,} + {rows:,} rows of {width}: {seconds:.1f} s, {peak / 1e3:,.0f} MB"
+    return f"estimate, {rows:,} + {rows:,} rows of {width}: {seconds:.1f} s, {peak:,.0f} MB"
 
 
 def time_equation_16() -> str:

@@ -39,12 +39,12 @@ datasets:
     split_seeds: [0]
     min_source_rows: 0
     scenarios: [single_source]
-    analyses: [proxy_risk, complexity, division]
+    analyses: [proxy_risk, complexity, division, embedding_terms]
   amazon_5000:
     <<: *chuang
     benchmark: amazon
     vocabulary_size: 5000
-    analyses: [complexity, division]
+    analyses: [complexity, division, embedding_terms]
     pairs: [[kitchen, books], [dvd, books], [books, kitchen], [books, dvd]]
   colour_digits: &colour_digits
     <<: *chuang
@@ -55,11 +55,11 @@ datasets:
   mnist_to_mnist_m:
     <<: *colour_digits
     pairs: [[mnist, mnist_m]]
-    analyses: [complexity, division, early_stopping]
+    analyses: [complexity, division, embedding_terms, early_stopping]
   svhn_to_mnist:
     <<: *colour_digits
     pairs: [[svhn, mnist]]
-    analyses: [complexity, division, early_stopping]
+    analyses: [complexity, division, embedding_terms, early_stopping]
     proxy:
       depth: 26
       division: 14

@@ -1,7 +1,7 @@
 # Every table and figure of Chuang et al., from real benchmarks, with small networks and few epochs.
 study: reduced_chuang
 seeds: [100, 1234]
-analyses: [proxy_risk, complexity, division, early_stopping]
+analyses: [proxy_risk, complexity, division, embedding_terms, early_stopping]
 proxy:
   checkpoints: 4
   search: {training: {epochs: 2}}

@@ -110,6 +110,7 @@ def test_label_free_tasks_are_never_handed_target_labels(tmp_path):
         "dann",
         "proxy_risk",
         "division",
+        "embedding_terms",
         "early_stopping",
         "estimates",
     ]

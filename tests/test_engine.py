@@ -5,17 +5,24 @@ import pytest
 import torch
 from synthetic import blobs, float32, stack_of
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from shiftbound.errors import Diverged
+from shiftbound.measures.divergence import independent_divergence
 from shiftbound.measures.risk import risk
 from shiftbound.networks.cnn import cnn
 from shiftbound.networks.convolution import Conv3x3
 from shiftbound.networks.dense import linear, mlp
+from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import half_dropout_mask, seeded
 from shiftbound.networks.row_space import RowSpaceStack, bind
+from shiftbound.networks.softplus import softplus_and_slope
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import batch_order, learning_rate
+from shiftbound.training.gibbs import train_posterior
+from shiftbound.training.gibbs_dann import train_dann_posterior
+from shiftbound.training.invariant import train_invariant, with_discriminator
 from shiftbound.training.losses import disagreement_margin, margin_loss
 from shiftbound.training.supervised import label_loss, minimise, of_batch, train_classifier
 
@@ -212,3 +219,72 @@ def test_an_epoch_covers_the_first_sample_once_and_cycles_the_second():
     first, second = map(torch.cat, zip(*next(batch_order([25, 10], 8, 0)), strict=True))
     assert sorted(first.tolist()) == list(range(25))
     assert set(second.bincount().tolist()) == {2, 3}
+
+
+def test_bfloat16_in_row_space_ends_where_float32_does(device):
+    """On repeated rows with clashing labels, the rows' weights grow without end."""
+    sample = blobs(40, (200,), device=device)
+    inputs = (sample.inputs / 4 + 1).repeat(2, 1)
+    labels = torch.cat([sample.labels, (sample.labels + 1) % 3])
+    start, found = stack_of(linear, (200,)).to(device), []
+    for precision in ("float32", "bfloat16"):
+        schedule = Schedule(epochs=400, batch_size=80, precision=precision)
+        (trained,) = minimise([start], label_loss(labels), inputs, None, schedule, 0).stacks
+        found.append(trained.evaluate(inputs).softmax(2))
+    assert (found[0] - found[1]).abs().mean() < 0.006
+
+
+class HostReads(TorchDispatchMode):
+    """Counts the operations that would make a GPU's host wait for a value."""
+
+    count = 0
+
+    def __torch_dispatch__(self, function, _, args=(), kwargs=None):
+        name = function.overloadpacket.__name__
+        masked = name.startswith("index") and any(
+            getattr(index, "dtype", None) == torch.bool
+            for index in (args[1] if isinstance(args[1], list) else ())
+        )
+        self.count += masked or name in ("_local_scalar_dense", "nonzero", "equal", "masked_select")
+        return function(*args, **kwargs or {})
+
+
+def train_invariant_model(start, rows, schedule):
+    model = with_discriminator(start, rows.inputs, width=4, depth=1)
+    train_invariant(model, rows, rows, rows.unlabelled(), 1.0, schedule)
+
+
+@pytest.mark.parametrize(
+    "train",
+    [
+        train_classifier,
+        lambda start, rows, s: independent_divergence(start, *[rows.unlabelled()] * 2, s),
+        lambda start, rows, s: train_posterior(start, rows, schedule=s),
+        lambda start, rows, s: train_dann_posterior(start, rows, rows.unlabelled(), schedule=s),
+        train_invariant_model,
+    ],
+)
+def test_more_steps_in_an_epoch_read_no_more_values(train):
+    sample, start, counts = blobs(40, (60,)), stack_of(mlp, (60,)), []
+    for batch_size in (40, 40, 10):  # the first fills the caches
+        with HostReads() as reads:
+            train(start, sample, float32(epochs=2, batch_size=batch_size, stop_error=0))
+        counts.append(reads.count)
+    assert counts[1] == counts[2] > 0
+
+
+@pytest.mark.parametrize("shape", [(7, 300, 250), (512, 1000, 250), (1024, 1024, 1024)])
+def test_fast_float32_products_keep_every_bit(shape):
+    with seeded(0):
+        left, right = torch.randn(shape[:2]), torch.randn(shape[1:])
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    with fast_float32():
+        product = left @ right
+    torch.testing.assert_close(product.double(), left.double() @ right.double(), atol=1e-3, rtol=0)
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
+
+
+def test_softplus_equals_torchs_far_into_the_tails():
+    values = torch.linspace(-60, 60, 2001)
+    expected = nn.functional.softplus(values.double()).float(), values.sigmoid()
+    torch.testing.assert_close(softplus_and_slope(values), expected, atol=0, rtol=2e-6)

@@ -1,8 +1,14 @@
 """Long checks on real data. They share the checkout's cache, so a second run is quick."""
 
+import os
+import shutil
+import subprocess
+
 import pytest
 import yaml
 from studies import ROOT, snakemake, table
+
+from shiftbound.verify.comparison import compare
 
 pytestmark = pytest.mark.full
 
@@ -27,6 +33,32 @@ def test_the_quick_study_certifies_a_mild_shift(tmp_path):
     bounds = table(run("config.yaml", tmp_path), "bounds")
     assert bounds.query("scenario == 'noisy'").certificate.min() < 0.9
     assert set(bounds.model) == {"linear", "mlp", "cnn"}
+
+
+@pytest.mark.parametrize(("study", "precision"), [("quick", "auto"), ("quick32", "float32")])
+def test_the_quick_study_verifies(tmp_path, study, precision):
+    run("config.yaml", tmp_path, study=study, precision=precision)
+    found = compare(ROOT / "results" / study, ROOT / "results/reference/quick")
+    assert (found.other_data, found.other_results) == ([], [])
+    assert found.compared > 300
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the path")
+def test_the_report_opens_offline_with_the_claims_first(tmp_path):
+    run("config.yaml", tmp_path)
+    probe = """<script>onload = () => document.title = [
+        document.querySelector("h3").textContent,
+        [...document.images].filter(image => image.naturalWidth).length,
+        document.querySelectorAll("[src]:not([src^='data:']), link, [href*='//']").length,
+    ]</script>"""
+    page = tmp_path / "alone.html"
+    page.write_text((ROOT / "results/quick/report.html").read_text() + probe)
+    flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
+    flags += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]
+    flags += [f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)]
+    shown = subprocess.run(["chromium", *flags, page.as_uri()], capture_output=True, text=True)
+    figures = len(list(ROOT.glob("results/quick/figures/*.png")))
+    assert f"<title>Claims,{figures},0</title>" in shown.stdout
 
 
 def test_we_approximate_as_well_as_the_authors_on_pacs(tmp_path, data_dir):

@@ -8,6 +8,7 @@ import pytest
 from studies import ROOT, run_here, snakemake, stored, table, tiny, written_since
 
 from shiftbound.bounds import concentration
+from shiftbound.report.figure import Canvas
 from shiftbound.user import api
 
 SMALLEST_PROXY = {
@@ -21,6 +22,18 @@ SMALLEST_PROXY = {
     "sweeps": {"second_level": [2], "encoder_widths": [4, 6], "predictor_widths": [4, 6]}
     | {name: [2, 3] for name in ("encoder_depths", "predictor_depths", "mlp_depths", "divisions")},
 }
+
+
+@pytest.fixture
+def labelled_axes(monkeypatch):
+    finish = Canvas.finish
+
+    def checked(canvas, name, title, caption):
+        assert all(axes.get_xlabel() for axes in canvas.axes) and canvas.axes[0].get_ylabel(), name
+        assert "figure" in (title + caption).lower(), name
+        return finish(canvas, name, title, caption)
+
+    monkeypatch.setattr(Canvas, "finish", checked)
 
 
 def names_in(folder, suffix):
@@ -73,7 +86,7 @@ def test_planning_does_not_import_torch(tmp_path):
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_every_output_of_sicilia_et_al(tmp_path):
+def test_every_output_of_sicilia_et_al(tmp_path, labelled_axes):
     config = tiny(
         tmp_path,
         {
@@ -120,8 +133,8 @@ def test_every_output_of_sicilia_et_al(tmp_path):
     assert names_in(tmp_path / "tiny/figures", "png") == {"sicilia_figure10"}
 
 
-def test_every_output_of_chuang_et_al(tmp_path):
-    analyses = ["proxy_risk", "complexity", "division", "early_stopping"]
+def test_every_output_of_chuang_et_al(tmp_path, labelled_axes):
+    analyses = ["proxy_risk", "complexity", "division", "embedding_terms", "early_stopping"]
     config = tiny(tmp_path, {"features": "colour_pixels"}, analyses=analyses, proxy=SMALLEST_PROXY)
     counts = run_here(config, report=True)
     numbers = [*range(2, 12), "14a", "14b"]

@@ -13,6 +13,7 @@ from shiftbound.errors import InputError
 from shiftbound.settings.estimators import ESTIMATORS
 
 BAD_INPUT, GATE_FAILED = 2, 3
+OTHER_RESULTS, OTHER_DATA = 3, 4
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -44,6 +45,30 @@ def clean(
     with _reporting_bad_input():
         files, size = project.clean(configs, dry_run)
     typer.echo(f"{'Would remove' if dry_run else 'Removed'} {files:,} files, {size / 1e6:,.1f} MB.")
+
+
+@app.command()
+def verify(
+    study: Annotated[
+        Path | None,
+        typer.Argument(help="A study's folder. By default results/quick, which runs if absent."),
+    ] = None,
+    reference: Annotated[
+        Path | None, typer.Option(help="By default, the shipped study of the same name.")
+    ] = None,
+) -> None:
+    """Compare a study with its reference.
+
+    Exits with 3 if results differ, with 4 if only the data do, and with 2 on bad input.
+    """
+    from shiftbound.verify.comparison import compare
+
+    with _reporting_bad_input():
+        study = study or project.quick_study()
+        found = compare(study, reference or project.reference_of(study))
+    typer.echo(found.text())
+    if found.other_results or found.other_data:
+        raise typer.Exit(OTHER_RESULTS if found.other_results else OTHER_DATA)
 
 
 @app.command()

@@ -4,6 +4,7 @@ import ctypes
 import logging
 import os
 import platform
+import resource
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -45,3 +46,8 @@ def run_job(cache: str, stage: str, name: str, log: str) -> None:
             Worker(Store(Path(cache)), job).run()
     except InputError as error:
         sys.exit(str(error))
+    logging.getLogger(__name__).info("Memory peaked at %d MB", peak_megabytes())
+
+
+def peak_megabytes(who: int = resource.RUSAGE_SELF) -> float:
+    return resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

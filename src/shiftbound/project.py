@@ -1,7 +1,8 @@
-"""The work of `shiftbound init`, `run` and `clean`."""
+"""The work of `shiftbound init`, `run` and `clean`, and the folders that `verify` compares."""
 
 import os
 import shutil
+import subprocess
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
@@ -13,6 +14,10 @@ from shiftbound.errors import InputError
 _PACKAGED = Path(__file__).parent / "_workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 """The folder with the Snakefile: inside the installed package, or the checkout."""
+_SNAKEMAKE = (
+    *(sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")),
+    *("--workflow-profile", str(WORKFLOW / "profiles" / "default"), "--cores", "all"),
+)
 
 
 def initialise(folder: Path) -> list[Path]:
@@ -28,9 +33,26 @@ def initialise(folder: Path) -> list[Path]:
 
 def launch(arguments: list[str]) -> NoReturn:
     """Become Snakemake, on the packaged workflow."""
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
-    command += ["--workflow-profile", str(WORKFLOW / "profiles" / "default")]
-    os.execv(sys.executable, [*command, "--cores", "all", *arguments])
+    os.execv(sys.executable, [*_SNAKEMAKE, *arguments])
+
+
+def quick_study() -> Path:
+    """The quick study's folder. If there is none, the shipped config runs first."""
+    folder = Path("results", "quick")
+    command = [*_SNAKEMAKE, "--configfile", str(WORKFLOW / "config.yaml")]
+    if not folder.exists() and subprocess.run(command, check=False).returncode:
+        raise InputError("The quick study failed, so there is nothing to verify.")
+    return folder
+
+
+def reference_of(study: Path) -> Path:
+    shipped = {path.name: path for path in (WORKFLOW / "results" / "reference").iterdir()}
+    if (name := study.resolve().name) not in shipped:
+        raise InputError(
+            f"There is no reference for '{name}', only for: {', '.join(sorted(shipped))}. "
+            "Name its folder with --reference."
+        )
+    return shipped[name]
 
 
 def clean(config_files: list[Path], dry_run: bool) -> tuple[int, int]:

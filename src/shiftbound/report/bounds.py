@@ -131,7 +131,7 @@ def figures(frames: Frames) -> Iterator[Figure]:
             "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
             "true Gibbs risk on the target, and the tick is the certificate. Past the dashed line "
             "a bound says nothing. A triangle or circle is a label-free estimate of the source "
-            "model's target error.",
+            "model's target error. The papers have no such figure.",
         )
 
 

@@ -87,11 +87,12 @@ _SWEEPS = [
 
 def figures(frames: Frames) -> Iterator[Figure]:
     if "toy" in frames:
-        yield _toy(frames["toy"])
+        yield _toy(frames["toy"].query("seed == seed.min()"))
     if "complexity" in frames:
         yield from filter(None, (_sweep(frames["complexity"], figure) for figure in _SWEEPS))
     if "division" in frames:
         yield _division(frames["division"])
+    if "embedding_terms" in frames:
         yield _theorem6(theorem6(frames))
     if "early_stopping" in frames:
         yield _early_stopping(frames["early_stopping"])
@@ -166,7 +167,7 @@ def _theorem6(rows: pd.DataFrame) -> Figure:
         "Chuang et al., Theorem 6 and Proposition 7: the terms by division",
         "Proposition 7 says that, with a deeper encoder, embedding complexity cannot fall and the "
         "latent divergence of one network cannot rise. Here each division is its own network, and "
-        "both terms are estimated from below." + _BANDS,
+        "both terms are estimated from below. The paper has no such figure." + _BANDS,
     )
 
 

@@ -9,6 +9,7 @@ from shiftbound.report import (
     rankings,
     sicilia_figures,
 )
+from shiftbound.report.claims.ledger import ledger
 from shiftbound.report.columns import Frames
 from shiftbound.report.figure import Figure, style
 from shiftbound.report.table import Table
@@ -22,7 +23,8 @@ def tables_of(frames: Frames) -> list[Table]:
         proxy_tables.tables,
         measurements.tables,
     )
-    return [table for part in parts for table in part(frames)]
+    tables = [table for part in parts for table in part(frames)]
+    return [*ledger({table.name: table.tidy for table in tables}), *tables]
 
 
 def figures_of(frames: Frames, dpi: int) -> list[Figure]:

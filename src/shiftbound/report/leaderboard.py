@@ -80,5 +80,5 @@ def figures(frames: Frames) -> Iterator[Figure]:
         "leaderboard",
         "Estimator leaderboard",
         "Left: shorter is better. Right: the three best, one point per pair, model and seed; above "
-        "the diagonal an estimate is too hopeful.",
+        "the diagonal an estimate is too hopeful. It extends Figure 9 of Chuang et al.",
     )

@@ -58,9 +58,9 @@ def tables(frames: Frames) -> Iterator[Table]:
         shown = averaged(rows, [*DOMAINS, "model", "method", "prior_sd", "damping"], terms)
         caption = "The mean network's error and model-dependent divergence, before and after DANN."
         yield Table("dann", "DANN with Gibbs predictors", caption, rows, shown)
-    data = frames["data"].drop(columns="restarts")
+    data = frames["data"].drop(columns=["restarts", "note"]).assign(note=frames["data"]["note"])
     caption = (
-        "Rows read, duplicates dropped and rows used, with a digest of the files they came from."
+        "Rows read, duplicates dropped and rows used, with digests of the files and of those rows."
     )
     yield Table("data", "Data", caption, data, data)
     if "skipped" in frames:

@@ -10,7 +10,7 @@ from shiftbound.report.correlations import correlate
 from shiftbound.report.measurements import with_learning_check
 from shiftbound.report.table import Table, averaged, mean_and_sd
 
-_TABLE1 = pd.DataFrame(
+TABLE1 = pd.DataFrame(
     [
         ("digits", "supervised", "proxy_risk", 0.073, 0.880),
         ("digits", "supervised", "ben_david", 0.450, 0.585),
@@ -27,7 +27,7 @@ _TABLE1 = pd.DataFrame(
     ],
     columns=["family", "candidate", "method", "published_error", "published_pearson"],
 )
-_TABLE2 = pd.DataFrame(
+TABLE2 = pd.DataFrame(
     [
         (source, target, candidate, f1)
         for source, target, *values in [
@@ -58,7 +58,7 @@ def estimates(proxy: pd.DataFrame) -> pd.DataFrame:
 
 def theorem6(frames: Frames) -> pd.DataFrame:
     keys = [*RUN, "division"]
-    rows = frames["division"].drop_duplicates(keys)[[*keys, "source_error", "target_error"]]
+    rows = frames["division_errors"][[*keys, "source_error", "target_error"]]
     for name in ("embedding_terms", "joint_risk"):
         rows = rows.merge(frames[name].drop(columns="restarts"), on=keys)
     return rows.assign(bound=rows[THEOREM6].sum(axis=1))
@@ -70,6 +70,7 @@ def tables(frames: Frames) -> Iterator[Table]:
         yield _table1(rows)
         yield Table("proxy_risk", "Proxy risk and its baselines", "On held-out target rows.", rows)
         yield _table2(frames["error_detection"])
+        yield Table("error_detection", "Error detection", "Each run.", frames["error_detection"])
     if "complexity" in frames:
         rows = with_learning_check(frames["complexity"].drop(columns="confidence_score"))
         groups = rows.groupby([*DOMAINS, "sweep", "value"], sort=False)[
@@ -80,6 +81,7 @@ def tables(frames: Frames) -> Iterator[Table]:
         yield Table("complexity", "Embedding complexity", caption, rows, shown)
     if "division" in frames:
         yield _regret("division", frames["division"], "division", ["second_level"])
+    if "embedding_terms" in frames:
         rows = theorem6(frames)
         shown = averaged(rows, [*DOMAINS, "division"], [*THEOREM6, "bound", "target_error"])
         caption = (
@@ -88,10 +90,13 @@ def tables(frames: Frames) -> Iterator[Table]:
         )
         yield Table("chuang_theorem6", "Chuang et al., Theorem 6 by division", caption, rows, shown)
     if "early_stopping" in frames:
-        yield _regret("early_stopping", frames["early_stopping"], "epoch", [])
+        rows = frames["early_stopping"]
+        yield _regret("early_stopping", rows, "epoch", [])
+        yield Table("early_stopping", "Early stopping", "Proxy risk at each checkpoint.", rows)
     if "toy" in frames:
         columns = [
             "encoder",
+            "seed",
             "objective",
             "target_error",
             "mean_target_error",
@@ -111,7 +116,7 @@ def _table1(rows: pd.DataFrame) -> Table:
         results.append(
             dict(zip(keys, key, strict=True), error=np.abs(estimate - truth).mean()) | kept
         )
-    table = pd.DataFrame(results).merge(_TABLE1, how="left")
+    table = pd.DataFrame(results).merge(TABLE1, how="left")
     table["note"] = table["note"].mask(
         table["published_error"].isna(), (table["note"] + "; none published").str.lstrip("; ")
     )
@@ -132,7 +137,7 @@ def _table1(rows: pd.DataFrame) -> Table:
 
 def _table2(rows: pd.DataFrame) -> Table:
     table = averaged(rows, [*DOMAINS, "candidate"], ["f1_wrong", "f1_right"]).merge(
-        _TABLE2, how="left"
+        TABLE2, how="left"
     )
     table["note"] = np.where(table["published"].isna(), "none published", "")
     caption = (

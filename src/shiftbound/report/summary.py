@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from shiftbound.report.claims.ledger import VERDICTS
 from shiftbound.report.columns import Frames
 
 
@@ -23,6 +24,10 @@ def summarise(tables: Frames) -> Summary:
 
 
 def _findings(tables: Frames) -> Iterator[str]:
+    if "claims" in tables:
+        counts = tables["claims"]["verdict"].value_counts()
+        found = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if name in counts)
+        yield f"Claims of the two papers: {found}.".replace(" differs", " differ")
     if "estimates" in tables:
         unknown = tables["estimates"].query("target_error.isna() and method == 'auto'")
         means = unknown.groupby(["dataset", "source", "target", "model"])[

@@ -18,7 +18,7 @@ from shiftbound.settings.schedule import Precision, Schedule
 
 ModelAnalysis = Literal["bounds", "divergences", "comparisons", "dann", "estimates"]
 """These run for each of a dataset's `models`."""
-ProxyAnalysis = Literal["proxy_risk", "complexity", "division", "early_stopping"]
+ProxyAnalysis = Literal["proxy_risk", "complexity", "division", "embedding_terms", "early_stopping"]
 """These have networks of their own."""
 Analysis = Literal[ModelAnalysis, ProxyAnalysis]
 Scenario = Literal[
@@ -74,6 +74,8 @@ class Checkpoint(Settings):
 class Dataset(Protocol):
     benchmark: str | None = None
     """Which data to read. By default, the entry's own name."""
+    note: str = Field("", max_length=300)
+    """Shown with the data, and beside each claim that rests on it: for a cut or a stand-in."""
     files: tuple[tuple[Name, Path], ...] = ()
     """Your own data in place of a benchmark: from each domain's name to its file or folder."""
     label: str | None = None

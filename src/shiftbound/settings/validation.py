@@ -198,7 +198,7 @@ def _proxy_problems(dataset: Dataset) -> Iterator[str]:
     divisions = {"division": [proxy.division]}
     if "proxy_risk" in dataset.analyses and proxy.complex_division:
         divisions["complex_division"] = [proxy.complex_division]
-    if "division" in dataset.analyses:
+    if {"division", "embedding_terms"} & {*dataset.analyses}:
         divisions |= {
             "sweeps.divisions": [*sweeps.divisions],
             "sweeps.second_level": [*sweeps.second_level],

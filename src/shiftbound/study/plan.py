@@ -56,6 +56,7 @@ def _plan_dataset(samples: Samples, records: Records) -> None:
             "dataset": samples.name,
             "domain": domain,
             "digest": reading.files["path"].content,
+            "note": dataset.note,
         }
         records.add(
             "data", labels, samples.graph.add(None, "collecting:domain_facts", domain=reading)

@@ -100,6 +100,11 @@ class ProxyAnalyses:
         self._record_sweep(
             "source_only", base.encoder_depth, self._train(base, "candidate", adapt=False)
         )
+        for encoder in ("linear", "nonlinear"):
+            toy = self.graph.add(
+                "proxy", "toy:toy", Cost(8), encoder=encoder, seed=self.fits.stream("toy")
+            )
+            self._records.add("toy", {"encoder": encoder, "seed": self.fits.seed}, toy)
         dataset = self.fits.dataset
         if (self._labels["split_seed"], self.fits.seed) != (
             dataset.split_seeds[0],
@@ -117,15 +122,10 @@ class ProxyAnalyses:
                     "proxy", "embedding:tsne", Cost(5), model=model, samples=samples
                 )
                 self._record("tsne", {"encoder": name}, picture)
-        for encoder in ("linear", "nonlinear"):
-            toy = self.graph.add(
-                "proxy", "toy:toy", Cost(8), encoder=encoder, seed=derive_seed("toy")
-            )
-            self._records.add("toy", {"encoder": encoder}, toy)
 
     def division(self) -> None:
-        """Figures 6 and 7, and the terms of Theorem 6."""
-        sweeps, schedule = self.settings.sweeps, self._schedule(self.settings.training)
+        """Figures 6 and 7."""
+        sweeps = self.settings.sweeps
         for depth in sorted(set(sweeps.divisions)):
             model = self._train(self._divided(depth), "candidate")
             self._record_sweep("division", depth, model)
@@ -135,6 +135,13 @@ class ProxyAnalyses:
                 )
                 labels = {"division": depth, "second_level": level}
                 self._record("division", labels, self._beside(search, self._errors(model)), search)
+
+    def embedding_terms(self) -> None:
+        """The terms of Theorem 6, for each division."""
+        schedule = self._schedule(self.settings.training)
+        for depth in sorted(set(self.settings.sweeps.divisions)):
+            model = self._train(self._divided(depth), "candidate")
+            self._record("division_errors", {"division": depth}, self._errors(model))
             for table, function, samples in (
                 (
                     "embedding_terms",

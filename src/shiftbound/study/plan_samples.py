@@ -142,7 +142,8 @@ class Samples:
             domain = self.graph.add(
                 None, "shifting:shift_domain", domain=domain, shift=shift, seed=seed
             )
-        rows = self.benchmark.domains[original].rows
+        facts = self.supplies.facts(self._reading(original)) if self.dataset.files else {}
+        rows = facts.get("rows", self.benchmark.domains[original].rows)
         rows = min(rows, self.dataset.max_rows or rows)
         task = self._encode(domain, rows) if self.encoder.function else domain
         if self.dataset.files:
@@ -153,7 +154,7 @@ class Samples:
             task = self.graph.add(
                 None, "own_data:aligned", domain=domain, domains=everyone, encoded=encoded
             )
-        return Sample(task, name, rows, self.encoder.width)
+        return Sample(task, name, rows, facts.get("width", self.encoder.width))
 
     def _encode(self, domain: Task, rows: int) -> Task:
         seconds = rows * self.encoder.row_seconds * ((self.dataset.image_size or 224) / 224) ** 2

@@ -1,5 +1,6 @@
 """Gather the rows of every table into one result."""
 
+import hashlib
 import json
 from collections import defaultdict
 from typing import Any
@@ -11,7 +12,11 @@ from shiftbound.study.result import Result
 
 def domain_facts(domain: Result) -> Result:
     counts = {name: domain.values[name] for name in ("rows_read", "duplicates", "rows")}
-    return Result(row=counts | {"classes": len(domain.values["classes"])})
+    rows = hashlib.sha256()  # the same whether they came from an archive or a folder
+    for name in sorted(domain.arrays):
+        rows.update(np.ascontiguousarray(domain.arrays[name]).data)
+    facts = {"classes": len(domain.values["classes"]), "rows_digest": rows.hexdigest()[:20]}
+    return Result(row=counts | facts)
 
 
 def collect(records: list[dict[str, Any]], results: list[Result]) -> Result:

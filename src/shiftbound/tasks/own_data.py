@@ -49,6 +49,8 @@ def own_domain(path: Path, domain: str, label: str | None, max_rows: int | None)
     result = pack_domain(rows.shuffled(max_rows))
     counts = {"rows_read": len(labels), "duplicates": len(labels) - len(rows)}
     result.values |= counts | layout | {"name": domain, "labelled": labelled}
+    if not isinstance(rows.items, list):
+        result.values["width"] = rows.items.shape[1]
     return result
 
 

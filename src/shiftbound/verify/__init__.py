@@ -1,0 +1,1 @@
+"""Compare a study with its reference."""

@@ -1,0 +1,57 @@
+"""How far a number may lie from the reference's.
+
+Other hardware rounds differently and can draw other dropout masks, so a fit moves about as it
+would under a new seed. Adversarial fits move most.
+"""
+
+import numpy as np
+import pandas as pd
+
+NUMERIC_LABELS = frozenset(
+    {"source_half", "target_half", "split_seed", "seed", "prior_sd", "damping"}
+    | {"value", "division", "second_level", "epoch"}
+)
+"""With the columns of text, these say which row is which."""
+NOT_COMPARED = frozenset(
+    {
+        "note",
+        "family",
+        "scenario",
+        "verdict",
+        "learned",
+        "two_classes",
+        "restarts",
+        "feasible_epochs",
+    }
+    | {"by_proxy", "by_source", "best", "low", "high"}
+    | {f"{name}_{end}" for name in ("spearman", "pearson") for end in ("low", "high")}
+)
+"""Remarks, intervals, and outcomes that flip on a near tie."""
+
+_EXACT = {"m", "draws", "delta", "rows", "pairs", "count", "source_rows", "target_rows"}
+_USUAL = 0.06
+_BY_COLUMN = (
+    dict.fromkeys(("adaptability", "certificate", "upper", "auroc", "distance"), 0.1)
+    | dict.fromkeys(("divergence", "certified_divergence", "bound", "cost", "inequality"), 0.2)
+    | dict.fromkeys(("spearman", "pearson", "coverage"), 0.3)
+)
+_ADVERSARIAL_TABLES = ("dann", "proxy_risk", "complexity", "error_", "early_", "division", "chuang")
+_ADVERSARIAL_METHODS = ("dann", "proxy_risk", "self_training", "dis2")
+_ADVERSARIAL_FACTOR = 3
+
+
+def tolerance(table: str, column: str, reference: pd.DataFrame) -> pd.Series:
+    """For each row of the reference's table."""
+    values = reference[column]
+    if column in _EXACT or column.startswith("published"):
+        return values.abs() * 1e-9
+    if table == "claims":
+        return (reference["high"] - reference["low"]).fillna(np.inf).clip(lower=_USUAL)
+    quantity = column.removesuffix("_before").removesuffix("_eq16").removesuffix("_thm6")
+    usual = 1 + values / 4 if column == "kl" else _BY_COLUMN.get(quantity, _USUAL)
+    labels = reference.reindex(columns=["method", "training"]).astype("str")
+    adversarial = labels["method"].isin(_ADVERSARIAL_METHODS) | labels["training"].str.startswith(
+        "DANN", na=False
+    )
+    adversarial |= table.startswith(_ADVERSARIAL_TABLES)
+    return adversarial.map({True: _ADVERSARIAL_FACTOR, False: 1}) * usual

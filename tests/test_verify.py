@@ -1,0 +1,92 @@
+import shutil
+
+import pandas as pd
+import pytest
+from studies import ROOT
+from typer.testing import CliRunner
+
+from shiftbound.cli import app
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(ROOT / "results/reference/quick", tmp_path / "results/quick")
+
+
+def verify(*arguments):
+    return CliRunner().invoke(app, ["verify", *map(str, arguments)])
+
+
+def edit(study, name, change):
+    file = study / "tables" / f"{name}.csv"
+    change(pd.read_csv(file)).to_csv(file, index=False)
+
+
+def raised(table, column, amount):
+    rows = (table.dataset == "pixels") & (table.target == "sklearn") & (table.theorem == "thm6")
+    return table.assign(**{column: table[column] + amount * rows})
+
+
+@pytest.mark.parametrize("name", ["quick", "workstation"])
+def test_each_reference_agrees_with_itself(name):
+    done = verify(ROOT / "results/reference" / name)
+    assert (done.exit_code, done.output.split(". ")[-1]) == (0, "Differences: 0.\n")
+
+
+def test_rounding_and_the_order_of_rows_are_allowed(study):
+    edit(study, "bounds", lambda table: raised(table, "target_risk", 0.01)[::-1])
+    assert verify().exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda table: raised(table, "target_risk", 0.1), "target_risk is"),
+        (lambda table: raised(table, "m", 1), "m is"),
+        (lambda table: raised(table, "bound", float("nan")), "bound is nan"),
+        (lambda table: table.query("target != 'sklearn'"), "this row is missing"),
+        (lambda table: pd.concat([table, table.query("target == 'sklearn'")]), "no such row"),
+    ],
+)
+def test_a_row_that_differs_is_named(study, change, message):
+    edit(study, "bounds", change)
+    done = verify()
+    assert done.exit_code == 3
+    assert any(
+        all(part in line for part in ("bounds.csv", "dataset=pixels", "target=sklearn", message))
+        for line in done.output.splitlines()
+    )
+
+
+def test_a_missing_table_or_column_differs(study):
+    (study / "tables/estimates.csv").unlink()
+    edit(study, "bounds", lambda table: table.drop(columns="kl"))
+    done = verify(study)
+    assert done.exit_code == 3
+    assert "estimates.csv is missing" in done.output and "lacks the columns kl" in done.output
+
+
+def test_other_data_are_reported_apart_from_other_results(study):
+    def other(column):
+        return lambda t: t.assign(**{column: t[column].mask(t.dataset == "pixels", "changed")})
+
+    edit(study, "data", other("digest"))
+    assert verify().exit_code == 0  # other files, but the same rows
+    edit(study, "data", other("rows_digest"))
+    edit(study, "bounds", lambda table: raised(table, "target_risk", 0.5))
+    done = verify()
+    assert done.exit_code == 4
+    assert "pixels, mnist" in done.output and "Different results" not in done.output
+    edit(study, "bounds", lambda table: table.assign(target_risk=2.0))
+    done = verify()
+    assert done.exit_code == 3
+    assert "Different data" in done.output and "dataset=pixels" not in done.output
+
+
+def test_bad_input_names_its_cause(study):
+    done = verify(shutil.copytree(study, "mine"))
+    assert done.exit_code == 2 and "no reference for 'mine'" in done.output
+    assert verify("mine", "--reference", study).exit_code == 0
+    done = verify("nowhere/quick")
+    assert done.exit_code == 2 and "Run the study first" in done.output
