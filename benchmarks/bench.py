@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def main() -> None:
         rows = [_with_share(row, folders) for row in json.loads(options.out.read_text())]
     else:
         with ProcessPoolExecutor(2) as pool:
-            [*pool.map(_prepare, options.cases, [folders] * len(options.cases))]
+            [*pool.map(partial(_prepare, options.cases, folders), (0, 1))]
         rows = [_measure(name, folders) for name in options.cases]
     options.out.write_text(json.dumps(rows, indent=1) + "\n")
     if problems := [f"{row['case']}: {text}" for row in rows for text in row["disagreements"]]:
@@ -78,12 +79,15 @@ def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return fresh_process.submit(function, *arguments).result()
 
 
-def _prepare(name: str, folders: list[str]) -> None:
+def _prepare(names: list[str], folders: list[str], half: int) -> None:
+    """Read and encode one half of the domains."""
     configure_process()
     from speed import ours
 
-    plan = ours.Plan(CASES[name], config_of(CASES[name], "auto", *folders))
-    plan.run(task for task in plan.given() if task.stage in ("data", "features"))
+    plans = [ours.Plan(CASES[name], config_of(CASES[name], "auto", *folders)) for name in names]
+    given = {task.address: task for plan in plans for task in plan.given()}
+    for stage in ("data", "features"):
+        plans[0].run([task for task in given.values() if task.stage == stage][half::2])
 
 
 def _baseline(name: str, folders: list[str]) -> Any:

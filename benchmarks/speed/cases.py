@@ -38,17 +38,18 @@ def _bounds(dependent: str, independent: str) -> dict[str, Selection]:
 
 _ALL_FITS = {"analyses": ["divergences", "comparisons"], "scenarios": ["single_source"]}
 _STUDY = {"models": ["linear", "mlp"], "analyses": ["bounds"], "scenarios": ["single_source"]}
-_DIGITS = {"models": ["cnn"], "domains": ["mnist", "usps", "svhn"]}
+_DIGITS = {"models": ["cnn"], "domains": ["mnist", "usps"]}
+_THREE_OF_PACS = {"domains": ["photo", "art_painting", "cartoon"], "max_rows": 1000}
 _WITH_PRIOR = (*Case.given, "classifier")
-_TEXT = {"benchmark": "discourse_b", "domains": ["news"], "max_rows": 250}
+_TEXT = {"benchmark": "discourse_b", "domains": ["news"], "max_rows": 160}
 _ONE_DOMAIN = {"scenarios": ["within_domain"]}
 
 CASES = {
     "study": Case(
         10,
         {
-            "pacs": _STUDY | {"domains": ["photo", "art_painting", "cartoon"], "max_rows": 1000},
-            "amazon": _STUDY | {"domains": ["books", "kitchen"], "max_rows": 1000},
+            "pacs": _STUDY | _THREE_OF_PACS,
+            "amazon": _STUDY | {"domains": ["books", "kitchen"], "max_rows": 600},
         },
         _bounds("dependent", "independent"),
         cores=2,
@@ -56,17 +57,18 @@ CASES = {
     "linear": Case(15, {"amazon": _ALL_FITS | {"models": ["linear"], "max_rows": 1000}}, _FITS),
     "mlp": Case(
         8,
-        {"pacs": _ALL_FITS | {"models": ["mlp"], "max_rows": 500, "training": {"epochs": 60}}},
+        {"pacs": _ALL_FITS | _THREE_OF_PACS | {"models": ["mlp"], "training": {"epochs": 40}}},
         _FITS,
     ),
     "cnn": Case(
-        5, {"digits": _ALL_FITS | _DIGITS | {"max_rows": 250, "training": {"epochs": 6}}}, _FITS
+        5, {"digits": _ALL_FITS | _DIGITS | {"max_rows": 500, "training": {"epochs": 6}}}, _FITS
     ),
     "gibbs": Case(
         4,
         {
             "pacs": _ALL_FITS
             | {"max_rows": 1000, "training": {"epochs": 30}, "models": ["linear", "mlp"]}
+            | {"gibbs": {"draws": 50}}
         },
         {"": ("germain", {}, ("source_risk", "target_risk"))},
         _WITH_PRIOR,
@@ -75,12 +77,12 @@ CASES = {
         5,
         {
             "digits": _DIGITS
-            | {"analyses": ["dann"], "pairs": [["mnist", "usps"], ["usps", "mnist"]]}
-            | {"max_rows": 500, "training": {"epochs": 10}, "gibbs": {"draws": 4}}
+            | {"analyses": ["dann"], "scenarios": ["single_source"]}
+            | {"max_rows": 500, "training": {"epochs": 8}, "gibbs": {"draws": 4}}
             | {
                 "dann": {
                     "sweep": [{"prior_sd": 0.01, "dampings": [0.1]}],
-                    "training": {"epochs": 10},
+                    "training": {"epochs": 8},
                 }
             }
         },

@@ -1,21 +1,22 @@
 """From a user's two files to an assessor."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from shiftbound.data import tables
-from shiftbound.data.classes import Classes, canonical, distinct
+from shiftbound.data.classes import Classes, distinct
 from shiftbound.data.own_files import LABEL_NAMES, OwnFile, read_own
 from shiftbound.errors import InputError
-from shiftbound.user.arrays import FeatureMap, with_columns_of
-from shiftbound.user.assessor import MIN_SOURCE_ROWS, Assessor
+from shiftbound.hardware import resolve_precision
+from shiftbound.user.arrays import with_columns_of
+from shiftbound.user.assessor import Assessor
+from shiftbound.user.plain_model import assess_plain_model
 from shiftbound.user.predictions import Predictions
+from shiftbound.user.score_columns import are_logits, classes_of, score_columns
 
 _DECISION_NAMES = (
     "prediction",
@@ -27,7 +28,6 @@ _DECISION_NAMES = (
     "decision",
     "decisions",
 )
-_SCORE = re.compile(r"(p|prob|proba|probability|logit)(?:[_:.](.+))?")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
             f"{source_path} has no label column or class folders. Name the column with --label."
         )
     decision = source.column(options.prediction, _DECISION_NAMES, "--prediction")
-    scores = _score_columns(source, options, distinct(source.columns[label]))
+    scores = score_columns(source, options.score, distinct(source.columns[label]))
     by = target.column(options.by, (), "--by")
     wanted = [source.column(name, (), "--feature") for name in options.features]
     aside = [
@@ -89,19 +89,14 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
     Classes([]).indices(labels, f"{source_path}, column '{label}',")
     features = _features(source, target, names, options)
     if options.train:
-        assessor = _train(features, labels, options.seed)
+        assessor = assess_plain_model(features, labels, options.seed)
         notes = ["Assessed: a logistic regression trained on 70% of the source."]
     elif predicted:
         sides = [
             _predictions(file, rows, decision, scores)
             for file, rows in zip((source, target), features, strict=True)
         ]
-        classes = _classes_of(scores, labels)
-        logits = (
-            all(name.startswith("logit") for name in scores)
-            if any(map(_SCORE.fullmatch, scores))
-            else None
-        )
+        classes, logits = classes_of(scores, labels), are_logits(scores)
         assessor = Assessor(
             sides[0], labels, sides[1], classes=classes, logits=logits, seed=options.seed
         )
@@ -117,38 +112,6 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
     known = target.columns[label].reset_index(drop=True).dropna() if label in target.columns else {}
     groups = target.columns[by] if by else None
     return Loaded(assessor, target.columns[shown], groups, dict(known.items()), notes)
-
-
-def _score_columns(source: OwnFile, options: Options, classes: list[Any]) -> list[str]:
-    if options.score:
-        return [str(source.column(options.score, (), "--score"))]
-    matches = [match for name in source.columns if (match := _SCORE.fullmatch(name))]
-    known = {_key(name) for name in classes}
-    for prefix in dict.fromkeys(match[1] for match in matches):
-        group = [match for match in matches if match[1] == prefix]
-        suffixes = [match[2] for match in group if match[2]]
-        numbered = len(suffixes) > 1 and suffixes == [*map(str, range(len(suffixes)))]
-        if numbered or any(_key(suffix) in known for suffix in suffixes):
-            return [match[0] for match in group if match[2]]
-        if not suffixes and prefix != "p" and len(classes) <= 2:
-            return [prefix]
-    return []
-
-
-def _classes_of(scores: list[str], labels: pd.Series) -> list[Any] | None:
-    """From the names of the score columns, where they have the classes in them."""
-    present = {_key(name): name for name in distinct(labels)}
-    suffixes = [match[2] for name in scores if (match := _SCORE.fullmatch(name)) and match[2]]
-    classes = [present.get(_key(suffix), suffix) for suffix in suffixes]
-    if not any(_key(suffix) in present for suffix in suffixes):
-        return None
-    if len(classes) == 1:  # the one column is the positive class's
-        return [name for name in present.values() if name != classes[0]] + classes
-    return classes
-
-
-def _key(label: object) -> str:
-    return tables.plain_name(canonical(label))
 
 
 def _predictions(
@@ -181,9 +144,9 @@ def _features(
         from shiftbound.features.weights import weights_folder
 
         weights = weights_folder(options.weights, "--weights")
-        return encode(source.images, weights)["features"], encode(target.images, weights)[
-            "features"
-        ]
+        precision = resolve_precision("auto", "cpu")
+        rows = encode(source.images + target.images, weights, precision=precision)["features"]
+        return rows[: len(source.images)], rows[len(source.images) :]
     if source.matrix is not None:
         return source.matrix, with_columns_of(source.matrix, target.matrix, str(target.path))
     if not names:
@@ -200,35 +163,6 @@ def _features(
         if ours is not None:
             first[name], second[name] = ours, theirs
     return first, second
-
-
-def _train(features: tuple[Any, Any], labels: pd.Series, seed: int) -> Assessor:
-    from sklearn.linear_model import LogisticRegression
-
-    from shiftbound.data.splits import split_rows
-
-    if features[0] is None:
-        raise InputError("--train needs feature columns, and the source has none.")
-    if len(labels) < (least := 4 * MIN_SOURCE_ROWS):
-        raise InputError(
-            f"--train needs at least {least} source rows, and there are {len(labels)}."
-        )
-    classes, feature_map = Classes(distinct(labels)), FeatureMap(features[0])
-    indices = classes.indices(labels, "The labels")
-    source, target = feature_map(features[0], "the source"), feature_map(features[1], "the target")
-    seen, unseen = split_rows(len(labels), 0.7, seed)
-    if len(np.unique(indices[seen])) < 2:
-        raise InputError("--train needs at least two classes in the source.")
-    model = LogisticRegression(max_iter=1000).fit(source[seen], indices[seen])
-    raw = features[0].iloc if isinstance(features[0], pd.DataFrame) else features[0]
-    return Assessor(
-        Predictions(model.predict_proba(source[unseen]), features=raw[unseen]),
-        labels.iloc[unseen],
-        Predictions(model.predict_proba(target), features=features[1]),
-        train=(raw[seen], labels.iloc[seen]),
-        classes=[classes.names[index] for index in model.classes_],
-        seed=seed,
-    )
 
 
 def _listed(names: list[str]) -> str:
