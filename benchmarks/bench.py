@@ -6,6 +6,7 @@ Each side runs in a new process. NumPy and torch are imported late, once it is s
 import argparse
 import importlib
 import json
+import os
 import resource
 import shutil
 import sys
@@ -31,6 +32,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=_FOLDER / "results.json")
     parser.add_argument("--shares", action="store_true", help="only add product shares to --out")
     options = parser.parse_args()
+    os.environ.update(TRANSFORMERS_VERBOSITY="error", HF_HUB_DISABLE_PROGRESS_BARS="1")
     folders = [str(Path(name).resolve()) for name in (options.data_dir, options.results_dir)]
     if options.shares:
         rows = [_with_share(row, folders) for row in json.loads(options.out.read_text())]
@@ -134,8 +136,6 @@ def _import_libraries(name: str) -> None:
         transformers = importlib.import_module("transformers")
         for model in ("AutoModel", "AutoImageProcessor", "AutoTokenizer", "BertModel"):
             getattr(transformers, model)
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
 
 
 if __name__ == "__main__":

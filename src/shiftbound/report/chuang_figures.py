@@ -117,6 +117,7 @@ def _curves(lines: Mapping[str, pd.DataFrame], x: str, axis: str) -> Canvas:
             y="error",
             hue="line",
             style="line",
+            hue_order=[*lines],
             style_order=[*lines],
             palette=palette,
             markers=True,
@@ -195,6 +196,7 @@ def _estimates(rows: pd.DataFrame) -> Figure:
             y="target_error",
             hue="method",
             style="method",
+            hue_order=[*palette],
             style_order=[*palette],
             palette=palette,
             s=45,
@@ -216,7 +218,7 @@ def _scatter_by_class(
 ) -> Canvas:
     canvas = Canvas(len(groups), width=3.6, height=3.4)
     for axes, (title, rows) in zip(canvas.axes, groups, strict=True):
-        rows = rows.astype({"class": str})
+        rows = rows.assign(**{"class": "class " + rows["class"].astype(str)})
         palette = colours(sorted(rows["class"]))
         sns.scatterplot(
             rows,

@@ -11,6 +11,7 @@ import matplotlib as mpl
 import matplotlib.figure
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 PALETTE = sns.color_palette("colorblind")
 
@@ -56,6 +57,8 @@ class Canvas:
                 texts = [text.get_text() for text in legend.get_texts()]
                 entries |= dict(zip(texts, legend.legend_handles, strict=True))
                 legend.remove()
+        # Seaborn puts the names of its variables among the entries, with invisible lines.
+        entries = {t: h for t, h in entries.items() if not isinstance(h, Line2D) or h.get_visible()}
         if entries:
             longest = max(map(len, entries))
             columns = max(1, int(self.figure.get_figwidth() / (0.6 + 0.07 * longest)))

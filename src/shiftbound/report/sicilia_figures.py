@@ -159,13 +159,8 @@ def _germain(rows: pd.DataFrame) -> Figure:
 
 def _flatness_against_kl(bounds: pd.DataFrame) -> Figure:
     canvas = Canvas(1, width=6, height=3.3)
-    rows = bounds.assign(
-        **{
-            "prior SD": bounds["prior_sd"].map("{:g}".format),
-            "training": method_names(bounds),
-        }
-    )
-    sns.scatterplot(rows, x="kl", y="flatness", hue="prior SD", style="training", ax=canvas.axes[0])
+    groups = method_names(bounds) + bounds["prior_sd"].map(", prior SD {:g}".format)
+    sns.scatterplot(bounds, x="kl", y="flatness", hue=groups, style=groups, ax=canvas.axes[0])
     canvas.axes[0].set(xlabel="KL from the prior", ylabel="flatness (rho)")
     plain_log_axis(canvas.axes[0])
     return canvas.finish(

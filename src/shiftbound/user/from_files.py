@@ -1,5 +1,6 @@
 """From a user's two files to an assessor."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -140,6 +141,9 @@ def _features(
     ):
         raise InputError(f"{source.path} and {target.path} must hold features of the same kind.")
     if source.images and target.images:
+        os.environ.setdefault(
+            "TRANSFORMERS_VERBOSITY", "error"
+        )  # it warns of the unused classifier
         from shiftbound.features.images import encode
         from shiftbound.features.weights import weights_folder
 

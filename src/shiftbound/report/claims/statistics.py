@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from shiftbound.report.claims.verdicts import Interval, Measure, mean_of
@@ -37,7 +38,7 @@ def trend(along: str, of: str) -> Measure:
             return math.nan
         return float(run[along].corr(run[of], "spearman")) if run[of].nunique() > 1 else 0.0
 
-    return by_run(statistic)
+    return lambda rows: Interval(*np.clip(by_run(statistic)(rows), -1, 1).tolist())
 
 
 def difference(expression: str, label: str, first: str, second: str) -> Measure:
