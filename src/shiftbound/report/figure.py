@@ -57,8 +57,8 @@ class Canvas:
                 texts = [text.get_text() for text in legend.get_texts()]
                 entries |= dict(zip(texts, legend.legend_handles, strict=True))
                 legend.remove()
-        # Seaborn puts the names of its variables among the entries, with invisible lines.
-        entries = {t: h for t, h in entries.items() if not isinstance(h, Line2D) or h.get_visible()}
+        # Seaborn puts the names of its variables among the entries, with no marker.
+        entries = {text: h for text, h in entries.items() if not _is_blank(h)}
         if entries:
             longest = max(map(len, entries))
             columns = max(1, int(self.figure.get_figwidth() / (0.6 + 0.07 * longest)))
@@ -74,6 +74,10 @@ class Canvas:
         self.figure.set_layout_engine("none")
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return Figure(re.sub(r"[^\w.-]", "_", name), title, caption, png.getvalue(), pdf.getvalue())
+
+
+def _is_blank(handle: object) -> bool:
+    return isinstance(handle, Line2D) and not (handle.get_marker() or handle.get_markersize())
 
 
 @contextmanager
