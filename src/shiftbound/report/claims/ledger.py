@@ -66,4 +66,4 @@ def _about_data(rows: pd.DataFrame, tables: Frames) -> list[str]:
     """The config's notes on the datasets that the rows come from."""
     data = tables["data"]
     notes = data.loc[data["dataset"].isin(rows.get("dataset", ())), "note"]
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(part for note in notes for part in note.split("; ")))
