@@ -72,7 +72,7 @@ def test_regret_against_the_best_and_against_source_error():
             "target_error": [0.3, 0.25, 0.45],
         }
     )
-    (table,) = proxy_tables.tables({"early_stopping": rows})
+    table, _ = proxy_tables.tables({"early_stopping": rows})
     found = table.tidy.iloc[0]
     assert found[["by_proxy", "by_source", "best"]].tolist() == [1, 3, 2]
     assert found[["proxy_regret", "source_regret"]].tolist() == pytest.approx([0.05, 0.2])

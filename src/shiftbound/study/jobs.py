@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from shiftbound.study.store import FORMAT_VERSION, Store
 
 JOB_SECONDS = 60
 _FEW_JOBS, _MANY_JOBS = 10, 300
-_SHORTEST_SECONDS, _LONGEST_SECONDS = 3, 8 * 3600
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 8, 8 * 3600
 GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence", "proxy")
 _BASE_MEGABYTES = 2000
 
@@ -31,28 +32,28 @@ class Job:
 
 
 def pack(graph: Graph) -> list[Job]:
-    """Jobs of about a minute, each from one stage, and from one group unless that is very short.
+    """Jobs of about a minute, each from one stage and one group, so that a failure spares the rest.
 
     A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands. A small
     one gets shorter jobs, to keep a few cores busy.
     """
     total = sum(task.seconds for task in graph.tasks.values())
-    length = min(max(JOB_SECONDS, total / _MANY_JOBS), max(_SHORTEST_SECONDS, total / _FEW_JOBS))
-    batches: list[tuple[Stage, list[Task]]] = []
-    filling: dict[Stage, list[Task]] = {}
-    seconds: dict[Stage, float] = {}
+    length = min(max(JOB_SECONDS, total / _MANY_JOBS), total / _FEW_JOBS, _LONGEST_SECONDS)
+    bins: dict[tuple[Stage, str], list[list[Task]]] = defaultdict(list)
+    room: dict[tuple[Stage, str], float] = defaultdict(float)
     for task in graph.tasks.values():
-        if stage := task.stage:
-            same_group = stage in filling and filling[stage][-1].group == task.group
-            limit = min(length, _LONGEST_SECONDS) if same_group else _SHORTEST_SECONDS
-            if seconds.get(stage, math.inf) >= limit:
-                filling[stage], seconds[stage] = [], 0
-                batches.append((stage, filling[stage]))
-            filling[stage].append(task)
-            seconds[stage] += task.seconds
+        if task.stage:
+            # Bounds take no time and only the report waits for them, so they share their jobs.
+            place = (task.stage, "study" if task.stage == "bounds" else task.group)
+            if room[place] <= 0:
+                bins[place].append([])
+                room[place] = max(length, _SHORTEST_SECONDS)
+            bins[place][-1].append(task)
+            room[place] -= task.seconds
     return [
-        Job(stage, f"{tasks[0].group}-{digest([task.address for task in tasks])[:12]}", tasks)
-        for stage, tasks in batches
+        Job(stage, f"{group}-{digest([task.address for task in tasks])[:12]}", tasks)
+        for (stage, group), batches in bins.items()
+        for tasks in batches
     ]
 
 
