@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from shiftbound.study.graph import Graph, Task, addresses
 from shiftbound.study.store import FORMAT_VERSION, Store
 
 JOB_SECONDS = 60
-_FEW_JOBS, _MANY_JOBS = 10, 300
+_FEW_JOBS, _MANY_JOBS = 8, 300
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 8, 8 * 3600
 GPU_STAGES: tuple[Stage, ...] = ("features", "train", "gibbs", "divergence", "proxy")
 _BASE_MEGABYTES = 2000
@@ -32,29 +31,37 @@ class Job:
 
 
 def pack(graph: Graph) -> list[Job]:
-    """Jobs of about a minute, each from one stage and one group, so that a failure spares the rest.
+    """Jobs of about a minute, each from one stage, and from one group unless that is very short.
 
     A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands. A small
     one gets shorter jobs, to keep a few cores busy.
     """
-    total = sum(task.seconds for task in graph.tasks.values())
+    total = sum(task.seconds for task in graph.tasks.values() if task.stage != "features")
     length = min(max(JOB_SECONDS, total / _MANY_JOBS), total / _FEW_JOBS, _LONGEST_SECONDS)
-    bins: dict[tuple[Stage, str], list[list[Task]]] = defaultdict(list)
-    room: dict[tuple[Stage, str], float] = defaultdict(float)
+    batches: list[tuple[Stage, list[Task]]] = []
+    filling: dict[tuple[Stage, str], list[Task]] = {}
+    seconds: dict[tuple[Stage, str], float] = {}
     for task in graph.tasks.values():
         if task.stage:
-            # Bounds take no time and only the report waits for them, so they share their jobs.
-            place = (task.stage, "study" if task.stage == "bounds" else task.group)
-            if room[place] <= 0:
-                bins[place].append([])
-                room[place] = max(length, _SHORTEST_SECONDS)
-            bins[place][-1].append(task)
-            room[place] -= task.seconds
+            place = task.stage, _company(task)
+            same_group = place in filling and filling[place][-1].group == task.group
+            if seconds.get(place, math.inf) >= max(length * same_group, _SHORTEST_SECONDS):
+                filling[place], seconds[place] = [], 0
+                batches.append((task.stage, filling[place]))
+            filling[place].append(task)
+            seconds[place] += task.seconds
     return [
-        Job(stage, f"{group}-{digest([task.address for task in tasks])[:12]}", tasks)
-        for (stage, group), batches in bins.items()
-        for tasks in batches
+        Job(stage, f"{tasks[0].group}-{digest([task.address for task in tasks])[:12]}", tasks)
+        for stage, tasks in batches
     ]
+
+
+def _company(task: Task) -> str:
+    """Whom it may share a job with: a fault in one dataset or in a user's code spares the rest."""
+    if task.stage == "bounds":  # only the report waits for these
+        return ""
+    own_code = any(module.endswith(".py") for module in task.modules)
+    return task.group if own_code else task.group.partition("-")[0]
 
 
 def write_jobs(
