@@ -59,6 +59,11 @@ def test_a_row_that_differs_is_named(study, change, message):
     )
 
 
+def test_a_pooled_row_is_named_by_its_family(study):
+    edit(study, "leaderboard", lambda t: t.assign(error=t.error + 0.5 * (t.family == "digits")))
+    assert "leaderboard.csv, family=digits method=auto: error is" in verify().output
+
+
 def test_a_missing_table_or_column_differs(study):
     (study / "tables/estimates.csv").unlink()
     edit(study, "bounds", lambda table: table.drop(columns="kl"))

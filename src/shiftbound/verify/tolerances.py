@@ -15,7 +15,6 @@ NUMERIC_LABELS = frozenset(
 NOT_COMPARED = frozenset(
     {
         "note",
-        "family",
         "scenario",
         "verdict",
         "learned",
