@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -11,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from shiftbound.project import WORKFLOW
+from shiftbound.project import SNAKEMAKE
 from shiftbound.settings.validation import load_study
 from shiftbound.study.graph import Graph, Task
 from shiftbound.study.jobs import describe_task
@@ -91,8 +90,7 @@ def time_tasks(
 def time_workflow(case: Case, config: dict[str, Any]) -> tuple[float, Values]:
     folder = Path(config["results_dir"])
     (folder / "study.json").write_text(json.dumps(config))
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
-    command += ["--cores", str(case.cores), "--configfile", "study.json"]
+    command = [*SNAKEMAKE, "--cores", str(case.cores), "--configfile", "study.json"]
     start = time.perf_counter()
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start

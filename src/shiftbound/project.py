@@ -14,7 +14,7 @@ from shiftbound.errors import InputError
 _PACKAGED = Path(__file__).parent / "_workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 """The folder with the Snakefile: inside the installed package, or the checkout."""
-_SNAKEMAKE = (
+SNAKEMAKE = (
     *(sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")),
     *("--workflow-profile", str(WORKFLOW / "profiles" / "default"), "--cores", "all"),
 )
@@ -33,13 +33,13 @@ def initialise(folder: Path) -> list[Path]:
 
 def launch(arguments: list[str]) -> NoReturn:
     """Become Snakemake, on the packaged workflow."""
-    os.execv(sys.executable, [*_SNAKEMAKE, *arguments])
+    os.execv(sys.executable, [*SNAKEMAKE, *arguments])
 
 
 def quick_study() -> Path:
     """The quick study's folder. If there is none, the shipped config runs first."""
     folder = Path("results", "quick")
-    command = [*_SNAKEMAKE, "--configfile", str(WORKFLOW / "config.yaml")]
+    command = [*SNAKEMAKE, "--configfile", str(WORKFLOW / "config.yaml")]
     if not folder.exists() and subprocess.run(command, check=False).returncode:
         raise InputError("The quick study failed, so there is nothing to verify.")
     return folder
