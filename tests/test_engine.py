@@ -23,6 +23,7 @@ from shiftbound.training.engine import batch_order, learning_rate
 from shiftbound.training.gibbs import train_posterior
 from shiftbound.training.gibbs_dann import train_dann_posterior
 from shiftbound.training.invariant import train_invariant, with_discriminator
+from shiftbound.training.optimisers import Optimiser
 from shiftbound.training.losses import disagreement_margin, margin_loss
 from shiftbound.training.supervised import label_loss, minimise, of_batch, train_classifier
 
@@ -288,3 +289,17 @@ def test_softplus_equals_torchs_far_into_the_tails():
     values = torch.linspace(-60, 60, 2001)
     expected = nn.functional.softplus(values.double()).float(), values.sigmoid()
     torch.testing.assert_close(softplus_and_slope(values), expected, atol=0, rtol=2e-6)
+
+
+@pytest.mark.parametrize("name", ["sgd", "adam"])
+def test_a_step_on_transposed_weights_is_the_same_and_copies_nothing(name):
+    with seeded(0):
+        start, gradient = torch.randn(2, 5, 3, 4).transpose(1, 2)
+    plain, transposed = start.contiguous(), start.clone()
+    Optimiser([plain], Schedule(optimiser=name)).step([plain], [gradient], 0.1)
+    optimiser = Optimiser([transposed], Schedule(optimiser=name))
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        optimiser.step([transposed], [gradient], 0.1)
+    torch.testing.assert_close(transposed, plain)
+    assert not torch.equal(plain, start)
+    assert "aten::clone" not in {event.name for event in profile.events()}

@@ -24,7 +24,11 @@ def cnn(input_shape: Sequence[int], classes: int) -> Network:
     channels, height, width = input_shape
     # Pooling before the ReLU gives the same function for a quarter of the work.
     encoder = RowBlocks(
-        Conv3x3(channels, 32), nn.ReLU(), Conv3x3(32, 64, pool=2), nn.Flatten(), nn.ReLU()
+        Conv3x3(channels, 32),
+        nn.ReLU(inplace=True),
+        Conv3x3(32, 64, pool=2),
+        nn.Flatten(),
+        nn.ReLU(),
     )
     latent = 64 * ((height - 4) // 2) * ((width - 4) // 2)
     return Network([encoder], [nn.Linear(latent, 128), nn.Linear(128, classes)])

@@ -11,6 +11,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
+from shiftbound.networks.channels_last import Convolution, max_pool
+
 _DATA = torch.tensor(
     [
         [4.0, 0, -5, 0, 1, 0],
@@ -29,7 +31,7 @@ _FILTER_2D = torch.kron(_FILTER, _FILTER) / 24**2
 _OUTPUT_2D = torch.kron(_OUTPUT, _OUTPUT)
 
 
-class Conv3x3(nn.Conv2d):
+class Conv3x3(Convolution):
     """The function and parameters of `nn.Conv2d` with a kernel of 3, then `nn.MaxPool2d(pool)`."""
 
     def __init__(
@@ -41,12 +43,12 @@ class Conv3x3(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
         assert self.bias is not None
         if not input.is_cpu or torch.is_autocast_enabled("cpu"):
-            outputs = super().forward(input.to(memory_format=torch.channels_last))
+            outputs = super().forward(input)
         elif self.in_channels <= 3:
             outputs = _by_patches(input, self.weight, self.bias, self.margin)
         else:
             return _by_winograd(input, self.weight, self.bias, self.margin, self.pool)
-        return nn.functional.max_pool2d(outputs, 2) if self.pool == 2 else outputs
+        return max_pool(outputs) if self.pool == 2 else outputs
 
 
 def _by_patches(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> Tensor:
@@ -69,9 +71,7 @@ def _by_winograd(images: Tensor, weight: Tensor, bias: Tensor, margin: int, pool
     products = torch.bmm(tiles, filters.repeat(tiles_down, 1, 1))
     outputs: Tensor = _Transform.apply(_OUTPUT_2D, products.view(tiles_down, 36, -1))
     if pool == 2:  # within the tiles, which leaves a quarter as much to rearrange
-        outputs = nn.functional.max_pool2d(
-            outputs.view(tiles_down, 4, 4, -1).movedim(3, 1), 2
-        ).movedim(1, 3)
+        outputs = max_pool(outputs.view(tiles_down, 4, 4, -1).movedim(3, 1)).movedim(1, 3)
     side = 4 // pool
     outputs = outputs.view(tiles_down, side, side, tiles_across, rows, -1) + bias
     outputs = outputs.permute(4, 0, 1, 3, 2, 5)

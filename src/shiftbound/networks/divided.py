@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from torch import nn
 
+from shiftbound.networks.channels_last import Convolution
 from shiftbound.networks.convolution import Conv3x3
 from shiftbound.networks.network import Network
 
@@ -45,8 +46,13 @@ def convolutional(
 ) -> Network:
     """For 28x28 images. Depths count convolutions; the encoder has at least its first two."""
     half, wide = width // 2, predictor_width or width
-    encoder = [nn.Conv2d(input_shape[0], half, 5), nn.BatchNorm2d(half), nn.MaxPool2d(2), nn.ReLU()]
-    encoder += [nn.Conv2d(half, width, 5), nn.BatchNorm2d(width)]
+    encoder = [
+        Convolution(input_shape[0], half, 5),
+        nn.BatchNorm2d(half),
+        nn.MaxPool2d(2),
+        nn.ReLU(),
+    ]
+    encoder += [Convolution(half, width, 5), nn.BatchNorm2d(width)]
     encoder += [*[nn.Dropout2d()] * channel_dropout, nn.MaxPool2d(2), nn.ReLU()]
     channels = [width] + [wide] * predictor_depth
     head = [

@@ -18,6 +18,11 @@ def kept(tensor: Tensor, members: Tensor) -> Tensor:
     return torch.empty_like(tensor.detach()[: len(chosen)]).copy_(chosen)
 
 
+def _in_memory_order(tensors: list[Tensor]) -> list[Tensor]:
+    """Flat views. Given any other layout, the fused kernels make a copy that they never use."""
+    return [t if t.is_contiguous() else t.as_strided([t.numel()], [1]) for t in tensors]
+
+
 class Optimiser:
     def __init__(self, parameters: list[Tensor], schedule: Schedule) -> None:
         self._schedule = schedule
@@ -35,12 +40,15 @@ class Optimiser:
             g if g.stride() == p.stride() else torch.empty_like(p).copy_(g)
             for p, g in zip(parameters, gradients, strict=True)
         ]
+        parameters, gradients, *moments = map(
+            _in_memory_order, (parameters, gradients, *self._moments)
+        )
         schedule = self._schedule
         if schedule.optimiser == "sgd":
             sgd(
                 parameters,
                 gradients,
-                [*self._moments[0]] if schedule.momentum else [],
+                [*moments[0]] if schedule.momentum else [],
                 fused=True,
                 weight_decay=schedule.weight_decay,
                 momentum=schedule.momentum,
@@ -53,8 +61,8 @@ class Optimiser:
             adam(
                 parameters,
                 gradients,
-                self._moments[0],
-                self._moments[1],
+                moments[0],
+                moments[1],
                 [],
                 self._steps,
                 fused=True,
