@@ -10,6 +10,7 @@ rule data:
         "{cache}/benchmarks/{stage}/{name}.tsv"
     wildcard_constraints:
         stage="data",
+    priority: urgency
     conda:
         "../envs/shiftbound.yaml"
     threads: 1

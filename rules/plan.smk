@@ -33,6 +33,10 @@ def described(wildcards):
     return study.needs[f"{wildcards.stage}/{wildcards.name}"]
 
 
+def urgency(wildcards):
+    return 0 if workflow.remote_exec else study.priorities[f"{wildcards.stage}/{wildcards.name}"]
+
+
 def earlier_jobs(wildcards):
     return [ancient(f"{wildcards.cache}/{marker}") for marker in described(wildcards)["after"]]
 

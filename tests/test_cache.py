@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -189,3 +190,20 @@ def test_the_store_keeps_a_readable_record_and_refuses_nan(tmp_path):
     with pytest.raises(ValueError, match="not JSON compliant"):
         store.save("kind/b", Result(risk=float("nan")), {})
     assert "kind/b" not in store
+
+
+def test_a_short_job_goes_first_if_a_long_one_waits_for_it(tmp_path):
+    def job(name, seconds):
+        return jobs.Job("train", name, [SimpleNamespace(seconds=seconds)])
+
+    short, middling, long, last = planned = [*map(job, "abcd", (1, 5, 9, 2))]
+    waits = [(short, []), (middling, []), (long, [short]), (last, [middling, long])]
+    needs = {
+        job.key: {"after": [f"jobs/{earlier.key}.done" for earlier in before]}
+        for job, before in waits
+    }
+    assert [*jobs.priorities(planned, needs).values()] == [12, 7, 11, 2]
+
+    study = prepare(tiny(tmp_path))
+    assert min(study.priorities, key=study.priorities.get) == study.jobs[-1].key
+    assert max(study.priorities, key=study.priorities.get).startswith("data/")

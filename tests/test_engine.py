@@ -23,8 +23,8 @@ from shiftbound.training.engine import batch_order, learning_rate
 from shiftbound.training.gibbs import train_posterior
 from shiftbound.training.gibbs_dann import train_dann_posterior
 from shiftbound.training.invariant import train_invariant, with_discriminator
-from shiftbound.training.optimisers import Optimiser
 from shiftbound.training.losses import disagreement_margin, margin_loss
+from shiftbound.training.optimisers import Optimiser
 from shiftbound.training.supervised import label_loss, minimise, of_batch, train_classifier
 
 

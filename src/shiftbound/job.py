@@ -1,6 +1,7 @@
 """Run one described job as a process of its own."""
 
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -8,7 +9,9 @@ import resource
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
+from shiftbound import references
 from shiftbound.errors import InputError
 from shiftbound.gpu_slots import gpu_slot
 
@@ -43,10 +46,20 @@ def run_job(cache: str, stage: str, name: str, log: str) -> None:
     job = read_job(cache, stage, name)
     try:
         with gpu_slot(job["jobs_per_gpu"]) if job["gpu"] else nullcontext():
+            _import_tasks(job)
             Worker(Store(Path(cache)), job).run()
     except InputError as error:
         sys.exit(str(error))
     logging.getLogger(__name__).info("Memory peaked at %d MB", peak_megabytes())
+
+
+def _import_tasks(job: dict[str, Any]) -> None:
+    """The collector would search torch's objects many times, and again at exit, to free none."""
+    gc.disable()
+    for function in {task["function"] for task in job["tasks"].values()}:
+        references.load(function)
+    gc.freeze()
+    gc.enable()
 
 
 def peak_megabytes(who: int = resource.RUSAGE_SELF) -> float:

@@ -32,6 +32,7 @@ class PreparedStudy:
     jobs: list[jobs.Job]
     needs: dict[str, dict[str, Any]]
     """Of each job, by `stage/name`: its resources, and the jobs that it waits for."""
+    priorities: dict[str, float]
     folder: Path
     made_from: dict[str, Any]
     explanation: str
@@ -80,7 +81,8 @@ def prepare(config: Mapping[str, Any]) -> PreparedStudy:
     )
     pending = jobs.pending(packed, needs, store)
     explanation = provenance.explain(pending, made_from, provenance.earlier_provenance(folder))
-    return PreparedStudy(store, packed, needs, folder, made_from, explanation)
+    priorities = jobs.priorities(packed, needs)
+    return PreparedStudy(store, packed, needs, priorities, folder, made_from, explanation)
 
 
 def lock(path: Path) -> AbstractContextManager[object]:

@@ -9,15 +9,16 @@ class ArchitectureEntry:
     """Takes the shape of one input and the number of classes, and returns a `Network`."""
     first_width: int = 256
     other_flops: float = 1e6
-    """With `first_width`, the rough cost of training on one row. Used only to size jobs."""
+    other_weights: float = 1e5
+    """With `first_width`, the rough cost of training on one row, and size. Only to size jobs."""
     needs_pixels: bool = False
     has_encoder: bool = True
 
 
 ARCHITECTURES = {
-    "linear": ArchitectureEntry("shiftbound.networks.dense:linear", 16, 0, has_encoder=False),
+    "linear": ArchitectureEntry("shiftbound.networks.dense:linear", 16, 0, 0, has_encoder=False),
     "mlp": ArchitectureEntry("shiftbound.networks.dense:mlp"),
-    "cnn": ArchitectureEntry("shiftbound.networks.cnn:cnn", 0, 4e7, needs_pixels=True),
+    "cnn": ArchitectureEntry("shiftbound.networks.cnn:cnn", 0, 4e7, 1.2e6, needs_pixels=True),
 }
 
 

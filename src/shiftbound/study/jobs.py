@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,14 @@ class Job:
     stage: Stage
     name: str
     tasks: list[Task]
+
+    @property
+    def key(self) -> str:
+        return f"{self.stage}/{self.name}"
+
+    @property
+    def seconds(self) -> float:
+        return sum(task.seconds for task in self.tasks)
 
     def marker(self, cache: Path) -> Path:
         """The file by which Snakemake knows that all the tasks are stored."""
@@ -77,12 +86,32 @@ def write_jobs(
         marker = job.marker(store.root)
         description = _describe(job, job_of, graph) | _resources(job, study, device)
         write_if_different(marker.with_suffix(".json"), json.dumps(description).encode())
-        needs[f"{job.stage}/{job.name}"] = description | {"tasks": None, "code": None}
+        needs[job.key] = description | {"tasks": None, "code": None}
         if not all(task.address in stored for task in job.tasks):
             marker.unlink(missing_ok=True)
         elif not marker.exists():
             marker.touch()
     return needs
+
+
+def priorities(jobs: list[Job], needs: dict[str, dict[str, Any]]) -> dict[str, float]:
+    """By `stage/name`, the seconds from a job's start to the study's end, given cores enough.
+
+    If the highest goes first, no long job is left to run alone at the end.
+    """
+    waiting: dict[str, list[Job]] = defaultdict(list)
+    for job in jobs:
+        for marker in needs[job.key]["after"]:
+            waiting[marker].append(job)
+    found: dict[str, float] = {}
+
+    def remaining(job: Job) -> float:
+        if job.key not in found:
+            later = waiting[job.marker(Path()).as_posix()]
+            found[job.key] = job.seconds + max(map(remaining, later), default=0)
+        return found[job.key]
+
+    return {job.key: remaining(job) for job in jobs}
 
 
 def pending(
@@ -95,7 +124,7 @@ def pending(
         job = unseen.pop(wanted.pop(), None)
         if job and (missing := [task for task in job.tasks if task.address not in stored]):
             found.append((job, missing))
-            wanted += needs[f"{job.stage}/{job.name}"]["after"]
+            wanted += needs[job.key]["after"]
     return found
 
 
@@ -145,7 +174,6 @@ def describe_task(task: Task) -> dict[str, Any]:
 def _resources(job: Job, study: Study, device: str) -> dict[str, Any]:
     chosen, cluster = study.resources.get(job.stage, Resources()), study.cluster
     on_gpu = device == "cuda" and job.stage in GPU_STAGES
-    seconds = sum(task.seconds for task in job.tasks)
     megabytes = _BASE_MEGABYTES + max(task.megabytes for task in job.tasks)
     return {
         "device": "cuda" if on_gpu else "cpu",
@@ -154,5 +182,5 @@ def _resources(job: Job, study: Study, device: str) -> dict[str, Any]:
         "account": cluster.account,
         "partition": (on_gpu and cluster.gpu_partition) or cluster.partition,
         "mem_mb": chosen.mem_mb or math.ceil(megabytes),
-        "runtime": chosen.runtime or 10 + math.ceil(3 * seconds / 60),
+        "runtime": chosen.runtime or 10 + math.ceil(3 * job.seconds / 60),
     }

@@ -14,6 +14,7 @@ from shiftbound.study.plan_samples import Sample, Samples
 
 _FLOPS_PER_SECOND = {"float32": 1e11, "bfloat16": 3e11}
 _STEP_SECONDS = 5e-4
+_DRAWN_WEIGHTS_PER_SECOND = 2e8
 _WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
 
 
@@ -118,7 +119,6 @@ class Fits:
             name,
             [source],
             self.schedule(gibbs.training),
-            work=3,
             prior=self.classifier(source).task,
             source=source.task,
             prior_sd=gibbs.prior_sd,
@@ -136,7 +136,6 @@ class Fits:
             name,
             [source, source],
             self.with_precision(self.dataset.dann.training),
-            work=3,
             prior=self.classifier(source).task,
             source=source.task,
             target=self.samples.without_labels(target),
@@ -150,6 +149,7 @@ class Fits:
     def _draws(self, posterior: Model, sample: Sample) -> Task:
         count = self.dataset.gibbs.draws
         seconds = count * sample.rows * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND["float32"]
+        seconds += count * self._draw_seconds(sample)
         return self.graph.add(
             "gibbs",
             "gibbs:draws",
@@ -231,10 +231,10 @@ class Fits:
         """A task that trains on `rows_of`, at about `work` times the cost of one plain network."""
         rows = sum(sample.rows for sample in rows_of)
         flops = work * rows * self._row_flops(rows_of[0])
-        seconds = (
-            flops / _FLOPS_PER_SECOND[schedule.precision]
-            + _STEP_SECONDS * rows / schedule.batch_size
-        )
+        # A posterior's step draws every weight, and takes about twice as long again over the KL.
+        step = _STEP_SECONDS + 3 * self._draw_seconds(rows_of[0]) * (stage == "gibbs")
+        steps = -(-rows // schedule.batch_size)
+        seconds = flops / _FLOPS_PER_SECOND[schedule.precision] + step * steps
         keeps_weights = function.endswith(("classifier", "posterior", "invariant"))
         cost = Cost(seconds * schedule.epochs, 1000 + _megabytes(rows_of), 0.01 + 4 * keeps_weights)
         seed = self.stream(purpose, *(sample.name for sample in rows_of))
@@ -272,6 +272,10 @@ class Fits:
             critics=critics,
             **arguments,
         )
+
+    def _draw_seconds(self, sample: Sample) -> float:
+        weights = sample.width * self.architecture.first_width + self.architecture.other_weights
+        return weights / _DRAWN_WEIGHTS_PER_SECOND
 
     def _row_flops(self, sample: Sample) -> float:
         return 3 * sample.width * self.architecture.first_width + self.architecture.other_flops
