@@ -59,6 +59,27 @@ def test_a_row_that_differs_is_named(study, change, message):
     )
 
 
+@pytest.mark.parametrize(
+    ("method", "changes", "exit_code"),
+    [
+        ("proxy_risk", [0, 0, 0, 0, 0.5], 0),
+        ("proxy_risk", [0.2] * 5, 3),
+        ("proxy_risk", [0.5, -0.5, 0, 0, 0], 3),
+        ("proxy_risk", [0, 0, 0, 0, float("nan")], 3),
+        ("atc", [0, 0, 0, 0, 0.1], 3),
+    ],
+)
+def test_only_an_adversarial_fit_may_stray_and_it_is_named(study, method, changes, exit_code):
+    def moved(table):
+        table.loc[table.method == method, "estimate"] += changes
+        return table
+
+    edit(study, "estimates", moved)
+    done = verify()
+    assert done.exit_code == exit_code
+    assert f"method={method}: estimate is" in done.output
+
+
 def test_a_pooled_row_is_named_by_its_family(study):
     edit(study, "leaderboard", lambda t: t.assign(error=t.error + 0.5 * (t.family == "digits")))
     assert "leaderboard.csv, family=digits method=auto: error is" in verify().output

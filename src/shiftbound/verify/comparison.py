@@ -7,13 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from shiftbound.errors import InputError
-from shiftbound.verify.tolerances import NOT_COMPARED, NUMERIC_LABELS, tolerance
+from shiftbound.verify.tolerances import NOT_COMPARED, NUMERIC_LABELS, excused, tolerance
 
 
 @dataclass
 class Comparison:
     other_data: list[str] = field(default_factory=list)
     other_results: list[str] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)
+    """Single adversarial fits beyond the tolerance, which their like keep on average."""
     compared: int = 0
     left_out: int = 0
     """Rows that rest on other data."""
@@ -23,6 +25,9 @@ class Comparison:
         if self.other_data:
             lines += [f"Different data, so {self.left_out:,} rows were not compared:"]
             lines += [f"  {line}" for line in self.other_data]
+        if self.strays:
+            lines += ["Adversarial fits that settled elsewhere, while their like agree on average:"]
+            lines += [f"  {line}" for line in self.strays]
         if self.other_results:
             lines += ["Different results:", *(f"  {line}" for line in self.other_results)]
         outcome = f"Compared {self.compared:,} rows. Differences: {len(self.other_results):,}."
@@ -44,7 +49,7 @@ def compare(study: Path, reference: Path) -> Comparison:
             continue
         if (study / "tables" / f"{name}.csv").exists():
             fresh = _without(changed, _read(study, name))
-            found.other_results += _other_rows(name, fresh, comparable)
+            _compare_rows(name, fresh, comparable, found)
         else:
             found.other_results.append(f"{name}.csv is missing")
     return found
@@ -82,25 +87,28 @@ def _without(datasets: set[str], table: pd.DataFrame) -> pd.DataFrame:
     return table[:0] if datasets else table
 
 
-def _other_rows(name: str, fresh: pd.DataFrame, expected: pd.DataFrame) -> Iterator[str]:
+def _compare_rows(
+    name: str, fresh: pd.DataFrame, expected: pd.DataFrame, found: Comparison
+) -> None:
     columns = [column for column in expected if column not in NOT_COMPARED]
     if absent := [column for column in columns if column not in fresh]:
-        yield f"{name}.csv lacks the columns {', '.join(absent)}"
+        found.other_results.append(f"{name}.csv lacks the columns {', '.join(absent)}")
         return
     numbers = [c for c in expected[columns].select_dtypes("number") if c not in NUMERIC_LABELS]
     keys = [column for column in columns if column not in numbers]
     fresh, expected = (_by_label(table, keys) for table in (fresh, expected))
     for label in expected.index.difference(fresh.index):
-        yield f"{name}.csv, {label}: this row is missing"
+        found.other_results.append(f"{name}.csv, {label}: this row is missing")
     for label in fresh.index.difference(expected.index):
-        yield f"{name}.csv, {label}: the reference has no such row"
+        found.other_results.append(f"{name}.csv, {label}: the reference has no such row")
     expected = expected[expected.index.isin(fresh.index)]
     for column in numbers:
         now = pd.to_numeric(fresh.loc[expected.index, column], errors="coerce")
         before, allowed = expected[column], tolerance(name, column, expected)
-        same = ((now - before).abs() <= allowed) | (now.isna() & before.isna())
-        for label in expected.index[~same]:
-            yield (
+        excess = ((now - before).abs() - allowed).mask(now.isna() & before.isna(), 0)
+        stray = excused(name, expected, excess)
+        for label in expected.index[~(excess <= 0)]:
+            (found.strays if stray[label] else found.other_results).append(
                 f"{name}.csv, {label}: {column} is {now[label]:.4g}, "
                 f"not {before[label]:.4g} ± {allowed[label]:.2g}"
             )

@@ -1,7 +1,7 @@
 """How far a number may lie from the reference's.
 
 Other hardware rounds differently and can draw other dropout masks, so a fit moves about as it
-would under a new seed. Adversarial fits move most.
+would under a new seed. An adversarial fit can settle somewhere else altogether.
 """
 
 import numpy as np
@@ -48,9 +48,24 @@ def tolerance(table: str, column: str, reference: pd.DataFrame) -> pd.Series:
         return (reference["high"] - reference["low"]).fillna(np.inf).clip(lower=_USUAL)
     quantity = column.removesuffix("_before").removesuffix("_eq16").removesuffix("_thm6")
     usual = 1 + values / 4 if column == "kl" else _BY_COLUMN.get(quantity, _USUAL)
+    return _adversarial(table, reference).map({True: _ADVERSARIAL_FACTOR, False: 1}) * usual
+
+
+def excused(table: str, reference: pd.DataFrame, excess: pd.Series) -> pd.Series:
+    """Adversarial rows whose dataset and method keep the tolerance on average.
+
+    `excess` is each row's absolute change less its tolerance.
+    """
+    adversarial = _adversarial(table, reference)
+    labels = reference.reindex(columns=["dataset", "method"]).astype("str")
+    groups = excess.groupby([adversarial, labels["dataset"], labels["method"]], dropna=False)
+    return adversarial & (groups.transform("mean", skipna=False) <= 0)
+
+
+def _adversarial(table: str, reference: pd.DataFrame) -> pd.Series:
     labels = reference.reindex(columns=["method", "training"]).astype("str")
-    adversarial = labels["method"].isin(_ADVERSARIAL_METHODS) | labels["training"].str.startswith(
-        "DANN", na=False
+    return (
+        labels["method"].isin(_ADVERSARIAL_METHODS)
+        | labels["training"].str.startswith("DANN", na=False)
+        | table.startswith(_ADVERSARIAL_TABLES)
     )
-    adversarial |= table.startswith(_ADVERSARIAL_TABLES)
-    return adversarial.map({True: _ADVERSARIAL_FACTOR, False: 1}) * usual
