@@ -15,7 +15,7 @@ def unused_files(cache: Path, jobs: Iterable[Job]) -> Iterator[Path]:
     """Only files with names that shiftbound gives are ever listed."""
     used = set()
     for job in jobs:
-        used |= {f"{job.stage}/{job.name}", *(task.address for task in job.tasks)}
+        used |= {job.key, *(task.address for task in job.tasks)}
     for path in sorted(cache.rglob("*")):
         name = path.relative_to(cache).as_posix()
         match = _RESULT.fullmatch(name) or _OF_JOB.fullmatch(name)

@@ -144,7 +144,7 @@ def _describe(job: Job, job_of: dict[str, Job], graph: Graph) -> dict[str, Any]:
     for task in job.tasks:
         include(task)
     earlier = {
-        f"jobs/{before.stage}/{before.name}.done"
+        f"jobs/{before.key}.done"
         for task in needed.values()
         for parent in task.parents()
         if (before := job_of.get(parent.address)) and before is not job
