@@ -19,12 +19,12 @@ import shifts
 from scipy.optimize import minimize
 from sklearn.linear_model import QuantileRegressor
 
-from shiftbound import references
+from shiftbound._support import references
+from shiftbound._support.seeds import derive_seed
 from shiftbound.estimators import auto, auto_weights
 from shiftbound.estimators.evidence import Array, Evidence, Outputs, Shift, Source
 from shiftbound.estimators.signals import signals
 from shiftbound.features.standardising import Standardiser
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.tasks.scoring import auroc
 

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.cnn import cnn
 from shiftbound.networks.dense import linear, mlp
 from shiftbound.networks.divided import dense
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.training.invariant import train_invariant, with_discriminator
 from shiftbound.training.samples import Labelled, Unlabelled

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import shiftbound
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.study.jobs import read_job
 from shiftbound.workflow import prepare
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from studies import run_here, stored, tiny
 
-from shiftbound.errors import Diverged, InputError
+from shiftbound._support.errors import Diverged, InputError
 from shiftbound.study import digests, jobs, worker
 from shiftbound.study.result import Result
 from shiftbound.study.store import Store

@@ -2,7 +2,7 @@ import pytest
 import yaml
 from studies import ROOT, run_here, table, tiny
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.settings.validation import load_study
 from shiftbound.study.pairs import pairs_of
 from shiftbound.workflow import prepare

@@ -8,14 +8,14 @@ import pytest
 from PIL import Image
 from studies import run_here
 
+from shiftbound._support.errors import InputError
+from shiftbound._support.references import load
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
 from shiftbound.data.locate import find
 from shiftbound.data.readers import pdtb, reviews, rst
 from shiftbound.data.shifts import shifted
 from shiftbound.data.splits import split_rows
-from shiftbound.errors import InputError
-from shiftbound.references import load
 from shiftbound.settings.datasets import DATASETS
 from shiftbound.tasks.reading import read_domain, unpack_domain
 

@@ -4,9 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from shiftbound._support.errors import InputError
 from shiftbound.data import downloads
 from shiftbound.data.locate import obtain
-from shiftbound.errors import InputError
 from shiftbound.settings.datasets import Download, Origin
 
 CONTENT = b"real data " * 500

@@ -7,7 +7,7 @@ from synthetic import blobs, float32, stack_of
 from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from shiftbound.errors import Diverged
+from shiftbound._support.errors import Diverged
 from shiftbound.measures.divergence import independent_divergence
 from shiftbound.measures.risk import risk
 from shiftbound.networks.cnn import cnn

@@ -11,11 +11,11 @@ import shiftbound
 from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.estimators import agreement, calibration, confidence, transport
 from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
+from shiftbound.evaluation.assessor import Assessor
+from shiftbound.evaluation.estimate import Estimate, with_target_labels
 from shiftbound.measures.check_model import SourceModel
 from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.tasks.scoring import auroc
-from shiftbound.user.assessor import Assessor
-from shiftbound.user.estimate import Estimate, with_target_labels
 
 
 def rows(count, seed, shift=0.0):

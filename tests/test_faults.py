@@ -12,9 +12,10 @@ import yaml
 from studies import run_here, snakemake, start_snakemake, stored, tables_of, tiny, written_since
 from typer.testing import CliRunner
 
-from shiftbound import gpu_slots, hardware
+from shiftbound import gpu_slots
+from shiftbound._support import hardware
+from shiftbound._support.errors import InputError
 from shiftbound.cli import app
-from shiftbound.errors import InputError
 from shiftbound.study.jobs import read_job
 from shiftbound.workflow import prepare
 

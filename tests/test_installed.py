@@ -16,7 +16,7 @@ import yaml
 from safetensors.torch import save_file
 from studies import ROOT, run_here, snakemake, table, tables_of, tiny
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.networks.dense import linear
 from shiftbound.workflow import prepare
 

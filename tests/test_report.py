@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from shiftbound.rendering.page import render_page
+from shiftbound.rendering.table import Table
 from shiftbound.report import correlations, proxy_tables
 from shiftbound.report.columns import RUN
-from shiftbound.report.page import render_page
 from shiftbound.report.summary import Summary, summarise
-from shiftbound.report.table import Table
 
 
 def test_correlations_and_their_bootstrap_equal_scipys(monkeypatch):

@@ -8,8 +8,8 @@ import pytest
 from studies import ROOT, run_here, snakemake, stored, table, tiny, written_since
 
 from shiftbound.bounds import concentration
-from shiftbound.report.figure import Canvas
-from shiftbound.user import api
+from shiftbound.evaluation import api
+from shiftbound.rendering.figure import Canvas
 
 SMALLEST_PROXY = {
     "width": 4,

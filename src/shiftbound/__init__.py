@@ -4,9 +4,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from shiftbound._support.errors import InputError as InputError
     from shiftbound.bounds.theorems import adaptation_bound as adaptation_bound
     from shiftbound.bounds.theorems import certificate as certificate
-    from shiftbound.errors import InputError as InputError
+    from shiftbound.evaluation.api import estimate as estimate
+    from shiftbound.evaluation.api import estimate_from_predictions as estimate_from_predictions
+    from shiftbound.evaluation.estimate import Estimate as Estimate
+    from shiftbound.evaluation.predictions import Predictions as Predictions
     from shiftbound.measures.adaptability import adaptability as adaptability
     from shiftbound.measures.divergence import dependent_divergence as dependent_divergence
     from shiftbound.measures.divergence import independent_divergence as independent_divergence
@@ -18,17 +22,13 @@ if TYPE_CHECKING:
     from shiftbound.training.samples import Labelled as Labelled
     from shiftbound.training.samples import Unlabelled as Unlabelled
     from shiftbound.training.supervised import train_classifier as train_classifier
-    from shiftbound.user.api import estimate as estimate
-    from shiftbound.user.api import estimate_from_predictions as estimate_from_predictions
-    from shiftbound.user.estimate import Estimate as Estimate
-    from shiftbound.user.predictions import Predictions as Predictions
 
 # Each is imported on first use, so that importing the package costs nothing.
 _MODULES = {
-    "Estimate": "user.estimate",
-    "InputError": "errors",
+    "Estimate": "evaluation.estimate",
+    "InputError": "_support.errors",
     "Labelled": "training.samples",
-    "Predictions": "user.predictions",
+    "Predictions": "evaluation.predictions",
     "Schedule": "settings.schedule",
     "Stack": "networks.stack",
     "Unlabelled": "training.samples",
@@ -36,8 +36,8 @@ _MODULES = {
     "adaptation_bound": "bounds.theorems",
     "certificate": "bounds.theorems",
     "dependent_divergence": "measures.divergence",
-    "estimate": "user.api",
-    "estimate_from_predictions": "user.api",
+    "estimate": "evaluation.api",
+    "estimate_from_predictions": "evaluation.api",
     "independent_divergence": "measures.divergence",
     "risk": "measures.risk",
     "train_classifier": "training.supervised",

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from shiftbound import project
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.settings.estimators import ESTIMATORS
 
 BAD_INPUT, GATE_FAILED = 2, 3
@@ -123,8 +123,8 @@ def estimate(
     SOURCE and TARGET are tables (CSV, TSV, Parquet, xlsx), .npz files or folders of images.
     Bad input exits with 2.
     """
-    from shiftbound.user.command import run_estimate
-    from shiftbound.user.from_files import Options
+    from shiftbound.commands.estimate import run_estimate
+    from shiftbound.evaluation.from_files import Options
 
     options = Options(label, prediction, score, ids or (), features or (), by, train, weights, seed)
     with _reporting_bad_input():

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from shiftbound import hardware
+from shiftbound._support import hardware
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from shiftbound import references
-from shiftbound.errors import InputError
+from shiftbound._support import references
+from shiftbound._support.errors import InputError
 from shiftbound.gpu_slots import gpu_slot
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")

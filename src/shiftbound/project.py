@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NoReturn
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 _PACKAGED = Path(__file__).parent / "_workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]

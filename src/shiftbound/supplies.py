@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shiftbound import hardware
+from shiftbound._support import hardware
 from shiftbound.data.locate import obtain
 from shiftbound.features.weights import weights_folder
 from shiftbound.settings.datasets import TORCHVISION_V1, Origin

@@ -10,13 +10,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from shiftbound import hardware
-from shiftbound.errors import InputError
+from shiftbound._support import hardware
+from shiftbound._support.atomic import write_atomically
+from shiftbound._support.errors import InputError
 from shiftbound.project import WORKFLOW
 from shiftbound.settings.study import Study
 from shiftbound.settings.validation import load_study
 from shiftbound.study import jobs, provenance
-from shiftbound.study.atomic import write_atomically
 from shiftbound.study.graph import Graph
 from shiftbound.study.plan import plan_study
 from shiftbound.study.plan_samples import Samples

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 MAX_CLASSES = 2000
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shiftbound.seeds import derive_seed
+from shiftbound._support.seeds import derive_seed
 
 Items = NDArray[Any] | list[bytes]
 """Pixels as (rows, channels, 28, 28) uint8, or one image file or UTF-8 text per row."""

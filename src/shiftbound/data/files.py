@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 MAX_MEMBER_BYTES = 2 << 30
 _Member = tuple[str, int, Callable[[], bytes]]

@@ -4,7 +4,7 @@ import importlib.util
 import re
 from pathlib import Path
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.settings.datasets import Origin
 
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from shiftbound._support.errors import InputError
 from shiftbound.data import files, tables
 from shiftbound.data.pictures import decode
-from shiftbound.errors import InputError
 
 LABEL_NAMES = ("label", "labels", "y", "y_true", "target", "class")
 _FEATURE_NAMES = ("x", "features")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 SIDE = 28
 

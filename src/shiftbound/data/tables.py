@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 MAX_BYTES = 8 << 30

@@ -3,13 +3,13 @@
 import torch
 from torch import nn
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.estimators.evidence import Evidence, Finding, Shift, remembered
 from shiftbound.measures import proxy_risk as algorithm
 from shiftbound.measures.risk import predict
 from shiftbound.networks.network import Network
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.proxy import DisagreementSchedule, InvariantSchedule, Search
 from shiftbound.training.invariant import Classifier, train_invariant, with_discriminator
 from shiftbound.training.samples import Labelled, Unlabelled

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
-from shiftbound.errors import InputError
 
 _Preprocess = Callable[[list[Image.Image]], Tensor]
 

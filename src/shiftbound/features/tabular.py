@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.tables import numbers
-from shiftbound.errors import InputError
 
 _BUCKETS = 2048
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.measures.check_model import self_taught_labels
 from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack, interleaved
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch
 from shiftbound.training.losses import (

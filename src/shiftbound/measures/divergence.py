@@ -9,11 +9,11 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.data.splits import split_rows
 from shiftbound.measures import critics as critic_training
 from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.pac_bayes import Adversaries, Critics
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.samples import Pooled, Unlabelled

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.measures.divergence import Disagreement, attained_gap
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch, Loss, fit

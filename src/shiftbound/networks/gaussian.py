@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.softplus import softplus_and_slope
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 
 _BLOCK_PARAMETERS = 2**21
 

@@ -7,7 +7,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from shiftbound.hardware import cpu_flags
+from shiftbound._support.hardware import cpu_flags
 
 
 def product_dtype(like: Tensor) -> torch.dtype:

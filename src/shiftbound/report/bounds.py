@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure
+from shiftbound.rendering.table import Table, averaged, mean_and_sd
 from shiftbound.report.columns import DOMAINS, RUN, Frames, method_names, pair_names
-from shiftbound.report.figure import PALETTE, Canvas, Figure
-from shiftbound.report.table import Table, averaged, mean_and_sd
 
 TERMS = ["source_risk", "adaptability", "divergence", "flatness", "complexity"]
 VARIANTS = {

@@ -7,8 +7,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import MaxNLocator
 
+from shiftbound.rendering.figure import Canvas, Figure, colours, diagonal
 from shiftbound.report.columns import RUN, Frames, pair_names
-from shiftbound.report.figure import Canvas, Figure, colours, diagonal
 from shiftbound.report.proxy_tables import THEOREM6, estimates, theorem6
 
 _BANDS = " Lines are means over seeds, and bands are one SD."

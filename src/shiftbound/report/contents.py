@@ -1,5 +1,7 @@
 """Everything that a report can hold, in order. Each part yields what its rows allow."""
 
+from shiftbound.rendering.figure import Figure, style
+from shiftbound.rendering.table import Table
 from shiftbound.report import (
     bounds,
     chuang_figures,
@@ -11,8 +13,6 @@ from shiftbound.report import (
 )
 from shiftbound.report.claims.ledger import ledger
 from shiftbound.report.columns import Frames
-from shiftbound.report.figure import Figure, style
-from shiftbound.report.table import Table
 
 
 def tables_of(frames: Frames) -> list[Table]:

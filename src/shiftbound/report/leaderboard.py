@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 import seaborn as sns
 
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, diagonal
+from shiftbound.rendering.table import Table, averaged
 from shiftbound.report.columns import DOMAINS, Frames
-from shiftbound.report.figure import PALETTE, Canvas, Figure, colours, diagonal
-from shiftbound.report.table import Table, averaged
 
 _NUMBERS = ["estimate", "upper", "target_error", "auroc"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from shiftbound.rendering.table import Table, averaged
 from shiftbound.report.columns import DOMAINS, RUN, Frames
-from shiftbound.report.table import Table, averaged
 
 
 def tables(frames: Frames) -> Iterator[Table]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from shiftbound.rendering.table import Table, averaged, mean_and_sd
 from shiftbound.report.columns import DOMAINS, RUN, Frames
 from shiftbound.report.correlations import correlate
 from shiftbound.report.measurements import with_learning_check
-from shiftbound.report.table import Table, averaged, mean_and_sd
 
 TABLE1 = pd.DataFrame(
     [

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from shiftbound.rendering.table import NOT_AVAILABLE, Table
 from shiftbound.report.columns import PAIR, RUN, Frames
 from shiftbound.report.correlations import correlate
-from shiftbound.report.table import NOT_AVAILABLE, Table
 
 _FAMILIES = ("all", "digits", "discourse", "pacs+office_home", "amazon")
 PUBLISHED = {

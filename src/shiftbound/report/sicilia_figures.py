@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, diagonal, plain_log_axis
 from shiftbound.report.columns import Frames, method_names, pair_names
-from shiftbound.report.figure import PALETTE, Canvas, Figure, colours, diagonal, plain_log_axis
 from shiftbound.report.measurements import before_and_after_dann, least_of_seeds
 from shiftbound.report.rankings import with_error_gaps
 

@@ -1,21 +1,12 @@
 """The few lines that open the report and end a run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import pandas as pd
 
+from shiftbound.rendering.page import Summary
 from shiftbound.report.claims.ledger import VERDICTS
 from shiftbound.report.columns import Frames
-
-
-@dataclass(frozen=True)
-class Summary:
-    findings: list[str]
-    warnings: list[str]
-
-    def text(self) -> str:
-        return "\n".join([*self.findings, *(f"Warning: {warning}" for warning in self.warnings)])
 
 
 def summarise(tables: Frames) -> Summary:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
 from shiftbound.settings.datasets import DATASETS, DatasetEntry, DomainEntry, Origin
 from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS, encoder_entry

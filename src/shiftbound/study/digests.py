@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shiftbound.errors import InputError
-from shiftbound.study.atomic import write_atomically
+from shiftbound._support.atomic import write_atomically
+from shiftbound._support.errors import InputError
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _TIMESTAMP_RESOLUTION_NS = 2 * 10**9

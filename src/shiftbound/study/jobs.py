@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from shiftbound._support.atomic import write_if_different
 from shiftbound.settings.study import Resources, Stage, Study
-from shiftbound.study.atomic import write_if_different
 from shiftbound.study.digests import digest
 from shiftbound.study.graph import Graph, Task, addresses
 from shiftbound.study.store import FORMAT_VERSION, Store

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any, get_args
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.settings.study import ModelAnalysis, ProxyAnalysis, Study
 from shiftbound.study.graph import Cost, Graph, Task
 from shiftbound.study.pairs import Pair, pairs_of

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from shiftbound.seeds import derive_seed
+from shiftbound._support.seeds import derive_seed
 from shiftbound.settings.estimators import estimator_entry
 from shiftbound.settings.validation import split_shift
 from shiftbound.study.graph import Code, Cost, Task

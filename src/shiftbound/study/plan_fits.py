@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from shiftbound.seeds import derive_seed
+from shiftbound._support.seeds import derive_seed
 from shiftbound.settings.architectures import architecture_entry
 from shiftbound.settings.pac_bayes import Critics
 from shiftbound.settings.schedule import Schedule

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from shiftbound.seeds import derive_seed
+from shiftbound._support.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.graph import Cost, Task
 from shiftbound.study.pairs import Pair

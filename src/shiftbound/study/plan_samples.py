@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from shiftbound.seeds import derive_seed
+from shiftbound._support.seeds import derive_seed
 from shiftbound.settings.datasets import Origin
 from shiftbound.settings.encoders import encoder_entry
 from shiftbound.settings.schedule import Precision

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from shiftbound import hardware
+from shiftbound._support import hardware
 from shiftbound.settings.study import Study
 from shiftbound.study.digests import file_digests
 from shiftbound.study.graph import Graph, Task

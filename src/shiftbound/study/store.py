@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from shiftbound.errors import InputError
-from shiftbound.study.atomic import write_atomically
+from shiftbound._support.atomic import write_atomically
+from shiftbound._support.errors import InputError
 from shiftbound.study.result import Result
 
 FORMAT_VERSION = 1

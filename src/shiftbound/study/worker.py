@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import ConfigDict, validate_call
 
-from shiftbound import references
-from shiftbound.errors import Diverged, InputError
-from shiftbound.seeds import derive_seed
+from shiftbound._support import references
+from shiftbound._support.errors import Diverged, InputError
+from shiftbound._support.seeds import derive_seed
 from shiftbound.study.digests import code_digest, content_digest
 from shiftbound.study.result import Result
 from shiftbound.study.store import Store

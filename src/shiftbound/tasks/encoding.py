@@ -3,7 +3,7 @@
 import inspect
 from pathlib import Path
 
-from shiftbound import references
+from shiftbound._support import references
 from shiftbound.study.result import Result
 from shiftbound.tasks.reading import unpack_domain
 

@@ -1,9 +1,9 @@
 """Label-free estimates, by the path that a user's own predictions take."""
 
+from shiftbound.evaluation.assessor import Assessor
+from shiftbound.evaluation.predictions import Predictions
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import unlabelled, unpack_model
-from shiftbound.user.assessor import Assessor
-from shiftbound.user.predictions import Predictions
 
 
 def estimate(

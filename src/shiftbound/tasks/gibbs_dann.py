@@ -1,6 +1,6 @@
 """Posteriors trained by DANN."""
 
-from shiftbound import references
+from shiftbound._support import references
 from shiftbound.settings.schedule import Schedule
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import labelled, pack_posterior, unlabelled, unpack_model

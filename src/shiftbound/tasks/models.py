@@ -7,7 +7,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.measures.risk import predict, risk
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.classes import Classes, canonical, distinct
 from shiftbound.data.domain import Domain
 from shiftbound.data.own_files import LABEL_NAMES, read_own
 from shiftbound.data.tables import plain_name
-from shiftbound.errors import InputError
 from shiftbound.features.standardising import Standardiser
 from shiftbound.features.tabular import table_features
 from shiftbound.study.result import Result

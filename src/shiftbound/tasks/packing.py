@@ -6,8 +6,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from shiftbound import references
-from shiftbound.errors import InputError
+from shiftbound._support import references
+from shiftbound._support.errors import InputError
 from shiftbound.networks.gaussian import Posterior
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shiftbound import references
+from shiftbound._support import references
+from shiftbound._support.errors import InputError
 from shiftbound.data.domain import Domain
-from shiftbound.errors import InputError
 from shiftbound.study.result import Result
 
 MIN_ROWS = 8

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shiftbound.rendering.page import render_page
 from shiftbound.report.contents import figures_of, tables_of
-from shiftbound.report.page import render_page
 from shiftbound.report.summary import summarise
 from shiftbound.study.result import Result
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.splits import split_rows
-from shiftbound.errors import InputError
 from shiftbound.features.scaling import scaled
 from shiftbound.settings.encoders import Scaling
 from shiftbound.study.result import Result

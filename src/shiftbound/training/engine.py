@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shiftbound.errors import Diverged
-from shiftbound.hardware import resolve_precision
+from shiftbound._support.errors import Diverged
+from shiftbound._support.hardware import resolve_precision
+from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import seeded
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.optimisers import Optimiser, kept
 

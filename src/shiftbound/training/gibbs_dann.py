@@ -5,9 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.gaussian import GaussianStack, Posterior
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.pac_bayes import DannSchedule
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch, Loss, fit

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.divided import discriminator
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
-from shiftbound.seeds import derive_seed
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch, Loss, fit

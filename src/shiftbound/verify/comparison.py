@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.verify.tolerances import NOT_COMPARED, NUMERIC_LABELS, excused, tolerance
 
 

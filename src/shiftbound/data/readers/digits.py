@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shiftbound._support.errors import InputError
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
 from shiftbound.data.pictures import as_digit_pixels, decode
-from shiftbound.errors import InputError
 
 
 def digit_domain(pictures: Iterable[NDArray[Any]], labels: ArrayLike) -> Domain:

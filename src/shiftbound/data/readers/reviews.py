@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from shiftbound._support.errors import InputError
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
-from shiftbound.errors import InputError
 
 _CLASSES = ("negative", "positive")
 

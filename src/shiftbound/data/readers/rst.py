@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from shiftbound._support.errors import InputError
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
-from shiftbound.errors import InputError
 
 _CLASSES = {
     "attribution": ("attribution",),

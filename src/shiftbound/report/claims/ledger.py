@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from shiftbound.rendering.table import Table
 from shiftbound.report.claims import chuang, sicilia
 from shiftbound.report.claims.verdicts import Claim, Interval, verdict
 from shiftbound.report.columns import Frames
-from shiftbound.report.table import Table
 
 VERDICTS = ["reproduced", "differs", "inconclusive", "not run"]
 _CAPTION = (

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.classes import canonical
-from shiftbound.errors import InputError
-from shiftbound.user.assessor import MIN_TARGET_ROWS, Assessor
+from shiftbound.evaluation.assessor import MIN_TARGET_ROWS, Assessor
 
 MAX_GROUPS = 500
 

@@ -8,16 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from shiftbound._support.errors import InputError
+from shiftbound._support.hardware import resolve_precision
 from shiftbound.data import tables
 from shiftbound.data.classes import Classes, distinct
 from shiftbound.data.own_files import LABEL_NAMES, OwnFile, read_own
-from shiftbound.errors import InputError
-from shiftbound.hardware import resolve_precision
-from shiftbound.user.arrays import with_columns_of
-from shiftbound.user.assessor import Assessor
-from shiftbound.user.plain_model import assess_plain_model
-from shiftbound.user.predictions import Predictions
-from shiftbound.user.score_columns import are_logits, classes_of, score_columns
+from shiftbound.evaluation.arrays import with_columns_of
+from shiftbound.evaluation.assessor import Assessor
+from shiftbound.evaluation.plain_model import assess_plain_model
+from shiftbound.evaluation.predictions import Predictions
+from shiftbound.evaluation.score_columns import are_logits, classes_of, score_columns
 
 _DECISION_NAMES = (
     "prediction",

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shiftbound._support.errors import InputError
 from shiftbound.data.classes import Classes, distinct
 from shiftbound.data.splits import split_rows
-from shiftbound.errors import InputError
-from shiftbound.user.arrays import FeatureMap
-from shiftbound.user.assessor import MIN_SOURCE_ROWS, Assessor
-from shiftbound.user.predictions import Predictions
+from shiftbound.evaluation.arrays import FeatureMap
+from shiftbound.evaluation.assessor import MIN_SOURCE_ROWS, Assessor
+from shiftbound.evaluation.predictions import Predictions
 
 
 def assess_plain_model(features: tuple[Any, Any], labels: pd.Series, seed: int) -> Assessor:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from shiftbound import references
+from shiftbound._support import references
+from shiftbound._support.errors import InputError
 from shiftbound.data.classes import Classes, canonical, distinct
-from shiftbound.errors import InputError
 from shiftbound.estimators.evidence import Array, Evidence, Finding, Outputs, Shift, Source
+from shiftbound.evaluation.arrays import FeatureMap, as_array, row_count, with_columns_of
+from shiftbound.evaluation.estimate import Estimate, with_target_labels
+from shiftbound.evaluation.predictions import Predictions, as_probabilities
 from shiftbound.settings.estimators import ESTIMATORS, estimator_entry
-from shiftbound.user.arrays import FeatureMap, as_array, row_count, with_columns_of
-from shiftbound.user.estimate import Estimate, with_target_labels
-from shiftbound.user.predictions import Predictions, as_probabilities
 
 MIN_SOURCE_ROWS, MIN_TARGET_ROWS = 20, 10
 _UNSEEN_CHANGE = "A change in how rows are labelled, with the same inputs, cannot be seen."

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from shiftbound.errors import InputError
-from shiftbound.user.arrays import as_array, row_count
+from shiftbound._support.errors import InputError
+from shiftbound.evaluation.arrays import as_array, row_count
 
 _BATCH_ROWS = 512
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from shiftbound.errors import InputError
+from shiftbound._support.errors import InputError
 from shiftbound.features.standardising import Standardiser
 from shiftbound.features.tabular import table_features
 

@@ -2,13 +2,22 @@
 
 import base64
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
-from shiftbound.report.figure import Figure
-from shiftbound.report.summary import Summary
-from shiftbound.report.table import Table
+from shiftbound.rendering.figure import Figure
+from shiftbound.rendering.table import Table
+
+
+@dataclass(frozen=True)
+class Summary:
+    findings: list[str]
+    warnings: list[str]
+
+    def text(self) -> str:
+        return "\n".join([*self.findings, *(f"Warning: {warning}" for warning in self.warnings)])
 
 
 def render_page(

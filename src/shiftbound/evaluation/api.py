@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from shiftbound.errors import InputError
-from shiftbound.user.arrays import row_count, with_columns_of
-from shiftbound.user.assessor import Assessor
-from shiftbound.user.estimate import Estimate
-from shiftbound.user.predictions import Predictions, predict
+from shiftbound._support.errors import InputError
+from shiftbound.evaluation.arrays import row_count, with_columns_of
+from shiftbound.evaluation.assessor import Assessor
+from shiftbound.evaluation.estimate import Estimate
+from shiftbound.evaluation.predictions import Predictions, predict
 
 
 def estimate(

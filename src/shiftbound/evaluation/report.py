@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shiftbound.report.figure import PALETTE, Canvas, Figure, style
-from shiftbound.report.page import render_page
-from shiftbound.report.summary import Summary
-from shiftbound.report.table import Table
-from shiftbound.user.estimate import Estimate
+from shiftbound.evaluation.estimate import Estimate
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure, style
+from shiftbound.rendering.page import Summary, render_page
+from shiftbound.rendering.table import Table
 
 _SHOWN_ROWS = 15
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from shiftbound.errors import InputError
-from shiftbound.report.own_report import by_group, own_report, suspects
-from shiftbound.study.publish import publish_files
-from shiftbound.user.estimate import Estimate
-from shiftbound.user.from_files import Options, load
-from shiftbound.user.groups import estimates_by
+from shiftbound._support.errors import InputError
+from shiftbound._support.publishing import publish_files
+from shiftbound.evaluation.estimate import Estimate
+from shiftbound.evaluation.from_files import Options, load
+from shiftbound.evaluation.groups import estimates_by
+from shiftbound.evaluation.report import by_group, own_report, suspects
 
 
 @dataclass(frozen=True)
