@@ -82,7 +82,22 @@ def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
     margin = case.margin_terms(error) @ auto_weights.MARGINS[found.basis]
     upper = error + margin * max(ndtri(1 - delta), 0) / ndtri(1 - CALIBRATED_DELTA)
     risk = row_risk(evidence, case.shares(gate)[0] @ found.row_doubts, float(error[0]))
-    return Finding(float(error[0]), f"{_BASES[found.basis]} {_CEILING}", float(upper[0]), risk)
+    labels, decided = (
+        calibrated(evidence)[1] + 1e-12,
+        (np.arange(len(risk)), evidence.on_target.decisions),
+    )
+    labels[decided] = 0
+    labels *= (risk / labels.sum(1))[:, None]
+    labels[decided] = 1 - risk
+    return Finding(
+        float(error[0]),
+        f"{_BASES[found.basis]} {_CEILING}",
+        float(upper[0]),
+        risk,
+        max(float(2 * error[0] - upper[0]), 0),
+        labels,
+        bool(upper[0] - error[0] > 0.25),
+    )
 
 
 def row_risk(evidence: Evidence, doubts: Array, error: float) -> Array:

@@ -74,6 +74,11 @@ class Finding:
     assumptions: str
     upper: float | None = None
     row_risk: Array | None = None
+    lower: float | None = None
+    label_probabilities: Array | None = None
+    """For each target row, the probability of each true class."""
+    needs_labels: bool = False
+    """Whether the shift is such that only labels can say much."""
 
 
 def remembered(function: Callable[..., _Answer]) -> Callable[..., _Answer]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from shiftbound._support.errors import InputError
+from shiftbound.data.tables import numbers
 from shiftbound.features.standardising import Standardiser
 from shiftbound.features.tabular import table_features
 
@@ -90,8 +91,22 @@ class FeatureMap:
                 return array.astype(np.float32, copy=False)
             rows = pd.DataFrame(array)
         rows = rows.select_dtypes(exclude=["datetime", "datetimetz", "timedelta"])
-        matrix, self._numeric = table_features(rows, name, self._numeric)
-        return matrix
+        rows, self._numeric = settled(rows, name, self._numeric)
+        return table_features(rows)[0]
+
+
+def settled(
+    frame: pd.DataFrame, where: str, numeric: list[object] | None = None
+) -> tuple[pd.DataFrame, list[object]]:
+    """The frame with columns of floats or text, and the names of the former."""
+    parsed = {name: numbers(frame[name], where) for name in (frame if numeric is None else numeric)}
+    if numeric is not None and (words := [name for name in numeric if parsed[name] is None]):
+        raise InputError(
+            f"{where}: the column '{words[0]}' has text, but the source's has numbers."
+        )
+    values = {name: column for name, column in parsed.items() if column is not None}
+    columns = {name: values.get(name, frame[name].astype("str")) for name in frame}
+    return pd.DataFrame(columns), list(values)
 
 
 def _variance(matrix: Any) -> NDArray[Any]:

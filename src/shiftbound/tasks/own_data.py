@@ -9,6 +9,7 @@ from shiftbound.data.classes import Classes, canonical, distinct
 from shiftbound.data.domain import Domain
 from shiftbound.data.own_files import LABEL_NAMES, read_own
 from shiftbound.data.tables import plain_name
+from shiftbound.evaluation.arrays import settled
 from shiftbound.features.standardising import Standardiser
 from shiftbound.features.tabular import table_features
 from shiftbound.study.result import Result
@@ -35,7 +36,8 @@ def own_domain(path: Path, domain: str, label: str | None, max_rows: int | None)
         layout = {"columns": [f"X of shape {file.matrix.shape[1:]}"], "numeric": None}
     else:
         columns = sorted(set(file.columns) - {column, *file.bookkeeping()})
-        matrix, numeric = table_features(file.columns[columns], str(path))
+        frame, numeric = settled(file.columns[columns], str(path))
+        matrix = table_features(frame)[0]
         rows = Domain(matrix, labels, names)
         kinds = [f"{name} ({'numbers' if name in numeric else 'text'})" for name in columns]
         layout = {
