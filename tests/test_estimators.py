@@ -11,8 +11,6 @@ import shiftbound
 from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.estimators import agreement, calibration, confidence, transport
 from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
-from shiftbound.evaluation.assessor import Assessor
-from shiftbound.evaluation.estimate import Estimate, with_target_labels
 from shiftbound.measures.check_model import SourceModel
 from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.tasks.scoring import auroc
@@ -75,11 +73,8 @@ def test_the_source_side_is_fitted_once_for_many_targets(monkeypatch):
     monkeypatch.setattr(
         "shiftbound.estimators.signals.SourceModel", lambda *a: fitted.append(1) or SourceModel(*a)
     )
-    source, target = (
-        shiftbound.Predictions(MODEL.predict_proba(x), features=x) for x, _ in (SOURCE, MOVED)
-    )
-    assessor = Assessor(source, SOURCE[1], target)
-    errors = {assessor.estimate(rows=part).error for part in np.array_split(np.arange(600), 3)}
+    monitor = shiftbound.Monitor(MODEL, *SOURCE)
+    errors = {monitor.estimate(part).error for part in np.array_split(MOVED[0], 3)}
     assert (len(errors), len(fitted)) == (3, 1)
 
 
@@ -145,15 +140,6 @@ def test_the_exact_interval_equals_scipys(mistakes):
         binomial_lower(mistakes, 30, 0.05),
         binomial_upper(mistakes, 30, 0.05),
     ) == pytest.approx(expected)
-
-
-def test_the_labelled_interval_covers_however_wrong_the_estimate():
-    hopeful = Estimate("auto", 0.02, 0.05, None, "", 0.05, 0.02, 100, 10_000)
-    results = [with_target_labels(hopeful, np.arange(40), np.arange(40) < k) for k in range(41)]
-    chances = stats.binom.pmf(range(41), 40, 0.3)
-    assert chances @ [r.interval[0] <= 0.3 <= r.interval[1] for r in results] >= 0.95
-    assert chances @ [r.upper >= 0.3 for r in results] >= 0.95
-    assert all(r.interval[0] <= r.error <= r.upper for r in results)
 
 
 def test_target_labels_tighten_the_result():

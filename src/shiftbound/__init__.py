@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from shiftbound.evaluation.api import estimate as estimate
     from shiftbound.evaluation.api import estimate_from_predictions as estimate_from_predictions
     from shiftbound.evaluation.estimate import Estimate as Estimate
+    from shiftbound.evaluation.monitor import Monitor as Monitor
     from shiftbound.evaluation.predictions import Predictions as Predictions
     from shiftbound.measures.adaptability import adaptability as adaptability
     from shiftbound.measures.divergence import dependent_divergence as dependent_divergence
@@ -28,6 +29,7 @@ _MODULES = {
     "Estimate": "evaluation.estimate",
     "InputError": "_support.errors",
     "Labelled": "training.samples",
+    "Monitor": "evaluation.monitor",
     "Predictions": "evaluation.predictions",
     "Schedule": "settings.schedule",
     "Stack": "networks.stack",

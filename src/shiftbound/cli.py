@@ -1,6 +1,5 @@
 """The command line. Heavy imports wait until a command runs."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ import typer
 
 from shiftbound import project
 from shiftbound._support.errors import InputError
-from shiftbound.settings.estimators import ESTIMATORS
+from shiftbound.commands import options as shared
 
 BAD_INPUT, GATE_FAILED = 2, 3
 OTHER_RESULTS, OTHER_DATA = 3, 4
@@ -73,68 +72,77 @@ def verify(
 
 @app.command()
 def estimate(
-    source: Annotated[Path, typer.Argument(help="Labelled rows that the model has not seen.")],
-    target: Annotated[Path, typer.Argument(help="The new rows.")],
-    label: Annotated[str | None, typer.Option(help="The source's label column.")] = None,
-    prediction: Annotated[str | None, typer.Option(help="The column of predicted classes.")] = None,
-    score: Annotated[
-        str | None, typer.Option(help="With two classes, the column that scores the second.")
-    ] = None,
-    train: Annotated[
-        bool, typer.Option("--train", help="Train a model on the source, and assess that.")
-    ] = False,
-    ids: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--id",
-            help="Another column to show beside the suspect rows, and keep out of the features.",
-        ),
-    ] = None,
-    features: Annotated[
-        list[str] | None,
-        typer.Option("--feature", help="A feature that would pass for an ID or a time."),
-    ] = None,
-    by: Annotated[str | None, typer.Option(help="Also assess each value of this column.")] = None,
+    source: shared.Source,
+    target: shared.Target,
+    label: shared.Label = None,
+    prediction: shared.Prediction = None,
+    scores: shared.Scores = None,
+    ids: shared.Ids = None,
+    features: shared.Features = None,
+    by: shared.By = None,
+    classes: shared.ClassNames = None,
+    score_kind: shared.ScoreKind = None,
+    logits: shared.Logits = False,
+    threshold: shared.Threshold = None,
+    train: shared.Train = False,
     sampled_labels: Annotated[
         bool,
         typer.Option(
             "--sampled-labels", help="Use the target's labels, which are on a random sample of it."
         ),
     ] = False,
-    method: Annotated[
-        str, typer.Option(help=", ".join(n for n, e in ESTIMATORS.items() if not e.other_models))
-    ] = "auto",
-    delta: Annotated[float, typer.Option(help="The chance that the ceiling may fail.")] = 0.05,
-    weights: Annotated[str, typer.Option(help="The encoder of images.")] = "microsoft/resnet-50",
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path(
-        "shiftbound_estimate"
-    ),
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    max_error: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Exit with 3 if the estimate is higher.")
-    ] = None,
-    max_upper: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Exit with 3 if the ceiling is higher.")
-    ] = None,
+    method: shared.Method = "auto",
+    delta: shared.Delta = 0.05,
+    weights: shared.Weights = "microsoft/resnet-50",
+    seed: shared.Seed = 0,
+    out: shared.Out = Path("shiftbound_estimate"),
+    as_json: shared.AsJson = False,
+    max_error: shared.MaxError = None,
+    max_upper: shared.MaxUpper = None,
+    min_precision: shared.Minimum = None,
+    min_recall: shared.Minimum = None,
+    min_f1: shared.Minimum = None,
+    min_auc: shared.Minimum = None,
+    min_balanced_accuracy: shared.MinBalanced = None,
+    gate_groups: shared.GateGroups = False,
 ) -> None:
     """Estimate a classifier's error on TARGET, and list the rows to check.
 
-    SOURCE and TARGET are tables (CSV, TSV, Parquet, xlsx), .npz files or folders of images.
+    SOURCE and TARGET are tables (CSV, Parquet, xlsx, JSON Lines), .npz files or folders of images.
     Bad input exits with 2.
     """
-    from shiftbound.commands.estimate import run_estimate
+    from shiftbound.commands.estimate import minima, run_estimate
     from shiftbound.evaluation.from_files import Options
+    from shiftbound.evaluation.gates import Gates
 
-    options = Options(label, prediction, score, ids or (), features or (), by, train, weights, seed)
+    limits = {
+        "precision": min_precision,
+        "recall": min_recall,
+        "f1": min_f1,
+        "roc_auc": min_auc,
+        "balanced_accuracy": min_balanced_accuracy,
+    }
     with _reporting_bad_input():
-        outcome = run_estimate(source, target, options, method, delta, sampled_labels, out)
-        failures = outcome.gate_failures(max_error, max_upper)
-    typer.echo(
-        json.dumps(outcome.to_dict() | {"gate_failures": failures}) if as_json else outcome.text()
-    )
-    if failures:
-        typer.echo("\n".join(failures), err=True)
+        options = Options(
+            label=label,
+            prediction=prediction,
+            scores=scores or (),
+            ids=ids or (),
+            features=features or (),
+            by=by,
+            train=train,
+            weights=weights,
+            seed=seed,
+            classes=classes or (),
+            score_kind=score_kind,
+            logits=logits or None,
+            threshold=threshold,
+        )
+        gates = Gates(max_error, max_upper, minima(limits), gate_groups)
+        outcome = run_estimate(source, target, options, method, delta, sampled_labels, gates, out)
+    typer.echo(outcome.json() if as_json else outcome.text())
+    if outcome.failures:
+        typer.echo("\n".join(outcome.failures), err=True)
         raise typer.Exit(GATE_FAILED)
 
 

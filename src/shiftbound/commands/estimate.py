@@ -1,63 +1,40 @@
 """The work of `shiftbound estimate`."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from shiftbound._support.errors import InputError
 from shiftbound._support.publishing import publish_files
+from shiftbound.evaluation import report
 from shiftbound.evaluation.estimate import Estimate
 from shiftbound.evaluation.from_files import Options, load
-from shiftbound.evaluation.groups import estimates_by
-from shiftbound.evaluation.report import by_group, own_report, suspects
+from shiftbound.evaluation.gates import Gates, Minimum
+from shiftbound.evaluation.summing_up import sum_up
+from shiftbound.evaluation.verdict import group_summary, verdict
 
 
 @dataclass(frozen=True)
 class Outcome:
     estimate: Estimate
-    groups: pd.DataFrame | None
-    notes: list[str]
+    gates: Gates
+    failures: list[str]
     files: list[Path]
 
     def text(self) -> str:
-        table = (
-            []
-            if self.groups is None
-            else [
-                self.groups.to_string(index=False, na_rep="n/a", float_format="{:.1%}".format),
-                "",
-            ]
-        )
-        return "\n".join(
-            [repr(self.estimate), "", *table, *self.notes, *(f"Wrote {f}" for f in self.files)]
-        )
+        parts = [" ".join(verdict(self.estimate, self.gates)), repr(self.estimate)]
+        if self.estimate.groups is not None:
+            parts.append(group_summary(self.estimate, self.gates).to_string(index=False))
+        return "\n\n".join([*parts, "\n".join(f"Wrote {file}" for file in self.files)])
 
-    def to_dict(self) -> dict[str, Any]:
-        groups = None if self.groups is None else json.loads(self.groups.to_json(orient="records"))
-        return self.estimate.to_dict(rows=False) | {
-            "groups": groups,
-            "notes": self.notes,
+    def json(self) -> str:
+        extra = {
+            "verdict": " ".join(verdict(self.estimate, self.gates)),
             "files": [*map(str, self.files)],
+            "gate_failures": self.failures,
         }
-
-    def gate_failures(self, max_error: float | None, max_upper: float | None) -> list[str]:
-        failures = []
-        for name, value, limit in (
-            ("estimate", self.estimate.error, max_error),
-            ("ceiling", self.estimate.upper, max_upper),
-        ):
-            if limit is None:
-                continue
-            if value is None:
-                raise InputError(
-                    f"--max-upper: '{self.estimate.method}' has no ceiling. Use auto or dis2."
-                )
-            if value > limit:
-                failures.append(f"The {name}, {value:.1%}, is above the limit of {limit:.1%}.")
-        return failures
+        return json.dumps(self.estimate.to_dict(rows=False) | extra)
 
 
 def run_estimate(
@@ -67,26 +44,37 @@ def run_estimate(
     method: str,
     delta: float,
     sampled_labels: bool,
+    gates: Gates,
     out: Path,
 ) -> Outcome:
     loaded = load(source, target, options)
-    assessor, notes = loaded.assessor, loaded.notes
-    if sampled_labels and not loaded.target_labels:
+    labels, notes = loaded.target_labels, loaded.notes
+    if sampled_labels and labels is None:
         raise InputError(f"--sampled-labels: {target} has no labels.")
-    if loaded.target_labels and not sampled_labels:
-        notes.append(
+    remarks = []
+    if labels is not None and not sampled_labels:
+        labels = None
+        remarks.append(
             "The target's labels were not used. If they are a random sample, add --sampled-labels."
         )
-    found = assessor.estimate(
-        method, delta, target_labels=loaded.target_labels if sampled_labels else None
-    )
-    tables, groups = [], None
-    if loaded.groups is not None:
-        groups = estimates_by(assessor, loaded.groups, method, delta)
-        tables.append(by_group(str(loaded.groups.name), groups))
-    if found.row_risk is not None:
-        decisions = [assessor.classes.names[index] for index in assessor.on_target.decisions]
-        tables.append(suspects(found, loaded.identifiers, decisions))
-    files = own_report(target.name, found, notes, tables)
-    publish_files(files, out, overwrite_others=False)
-    return Outcome(found, groups, notes, [out / name for name in files])
+    found = sum_up(loaded.assessor, loaded.target, method, delta, labels, loaded.grouping)
+    found = replace(found, notes=(*notes, *found.notes, *remarks))
+    failures = gates.failures(found)
+    files = report.files(target.name, found, gates, loaded.identifiers)
+    found = replace(found, notes=(*found.notes, *publish_files(files, out)))
+    return Outcome(found, gates, failures, [out / name for name in files])
+
+
+def minima(given: Mapping[str, Sequence[str] | None]) -> dict[str, Minimum]:
+    """From each metric's options, which read `0.8` or `fraud=0.8`."""
+    found: dict[str, dict[str | None, float]] = {}
+    for metric, texts in given.items():
+        for text in texts or ():
+            label, _, limit = text.rpartition("=")
+            try:
+                found.setdefault(metric, {})[label or None] = float(limit)
+            except ValueError:
+                raise InputError(
+                    f"The limit on {metric} is '{text}'. Write it as 0.8, or as CLASS=0.8."
+                ) from None
+    return {**found}

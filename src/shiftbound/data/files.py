@@ -45,9 +45,23 @@ def lines(content: bytes) -> list[str]:
     return [line.rstrip("\r") for line in content.decode("utf-8-sig").split("\n") if line.strip()]
 
 
+def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every visible file below a folder, in order. Links are followed, except round in a circle."""
+    above |= {folder.resolve()}
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if not path.exists():
+            raise InputError(f"{path} is a link to nothing. Mend or remove it.")
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in above:
+            yield from walk(path, above)
+
+
 def _members(path: Path) -> Iterator[_Member]:
     if path.is_dir():
-        for file in filter(Path.is_file, path.rglob("*")):
+        for file in walk(path):
             yield file.relative_to(path.parent).as_posix(), file.stat().st_size, file.read_bytes
     elif path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as bundle:

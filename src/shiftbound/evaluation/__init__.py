@@ -1,1 +1,1 @@
-"""A user's own model, predictions and files, checked and turned into evidence."""
+"""A user's model and rows in; an `Estimate` out."""

@@ -1,14 +1,19 @@
 """The two ways to ask how wrong a classifier is on unlabelled rows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
-from shiftbound._support.errors import InputError
-from shiftbound.evaluation.arrays import row_count, with_columns_of
+import pandas as pd
+
+from shiftbound.evaluation.arguments import grouping_of, reading_of
+from shiftbound.evaluation.arrays import as_column
 from shiftbound.evaluation.assessor import Assessor
 from shiftbound.evaluation.estimate import Estimate
-from shiftbound.evaluation.predictions import Predictions, predict
+from shiftbound.evaluation.monitor import Monitor
+from shiftbound.evaluation.predictions import Predictions
+from shiftbound.evaluation.scores import ScoreKind
+from shiftbound.evaluation.summing_up import sum_up
+from shiftbound.evaluation.target_labels import by_position
 
 
 def estimate(
@@ -23,32 +28,67 @@ def estimate(
     delta: float = 0.05,
     seed: int = 0,
     classes: Sequence[Any] | None = None,
-    target_labels: Mapping[int, Any] | None = None,
+    target_labels: Any = None,
+    by: Any = None,
+    logits: bool | None = None,
+    score_kind: ScoreKind | None = None,
+    threshold: float | None = None,
+    features: Sequence[Any] = (),
+    ids: Sequence[Any] = (),
 ) -> Estimate:
     """Estimate and bound a classifier's error on unlabelled rows.
 
     Parameters
     ----------
-    model
-        A fitted scikit-learn classifier or pipeline, a torch module, or a function from rows to
-        probabilities, logits or classes. It is not changed.
-    X_source, y_source
-        Labelled rows that the model has not seen: NumPy, pandas, sparse, tensors or lists.
-    X_target
-        The unlabelled rows.
-    train
-        `(X, y)` that the model was trained on. They make the check models better.
-    other_models
+    model : object
+        A fitted scikit-learn classifier or pipeline, an XGBoost or LightGBM booster, a torch
+        module, a Hugging Face model or pipeline, or a function from rows to scores or classes.
+        It is not changed. A network is judged on the input of its last linear layer.
+    X_source, y_source : array-like
+        Labelled rows that the model has not seen. Rows are an array, a sparse array, a pandas,
+        polars or pyarrow frame, a list, or a torch `Dataset` or `DataLoader`. `y_source` may be
+        None if the dataset's items end in their labels. Rows with no label are left out.
+    X_target : array-like
+        The unlabelled rows. Named columns are matched by name.
+    train : tuple of (X, y), optional
+        The rows that the model was trained on. They improve the check models, and a source that
+        overlaps them is refused.
+    other_models : sequence, default=()
         More models with the same classes, for `gde` and `agreement_on_the_line`.
-    method
-        `auto`, or a rival; see docs/estimators.md.
-    delta
-        The chance that the ceiling may fail.
-    classes
-        The class of each output column. By default the model's `classes_`, else 0, 1, ... if the
-        labels are such numbers, else the sorted labels.
-    target_labels
-        The labels of a uniform random sample of the target, by position.
+    method : str, default="auto"
+        `auto`, a baseline such as `cbpe`, `atc` or `cot`, or your own as `my_file.py:name`.
+    delta : float, default=0.05
+        The chance that a bound may fail.
+    seed : int, default=0
+        Seeds the sampling of rows and any check model.
+    classes : sequence, optional
+        The labels' name for each column of scores. By default the model's own names; else 0, 1,
+        ... if the labels are such numbers; else the sorted labels.
+    target_labels : mapping, Series or array, optional
+        Labels of a uniform random sample of the target, which make the bounds proved. A mapping's
+        keys are positions, a Series aligns on the target's index, and an array has one value per
+        row. None, NaN and `NA` are no label.
+    by : str or array-like, optional
+        A column of the target, or a value for each row. It fills `.groups`, and changes nothing
+        else.
+    logits : bool, optional
+        Short for `score_kind="logits"`, or if False, `"probabilities"`.
+    score_kind : {"probabilities", "percentages", "log_probabilities", "logits"}, optional
+        By default it is settled from the scores, or they are refused.
+    threshold : float, optional
+        With two classes, decide the second from this score on. Between 0 and 1 it is a
+        probability; otherwise it is on the scores' own scale.
+    features, ids : sequence, default=()
+        Columns that are features though they look like an ID or a time, and the reverse.
+
+    Returns
+    -------
+    Estimate
+
+    Raises
+    ------
+    InputError
+        If an argument cannot be used. The message names the cause and the remedy.
 
     Examples
     --------
@@ -60,26 +100,23 @@ def estimate(
     >>> result.source_error < result.error < result.upper
     True
     """
-    for name, rows in (("X_source", X_source), ("X_target", X_target)):
-        if not row_count(rows, name):
-            raise InputError(f"{name} has no rows.")
-    sides = X_source, with_columns_of(X_source, X_target, "X_target")
-    source, target = (replace(predict(model, rows), features=rows) for rows in sides)
-    classes = getattr(model, "classes_", None) if classes is None else classes
-    logits = None
-    if hasattr(model, "decision_function") or hasattr(model, "predict_proba"):
-        logits = not hasattr(model, "predict_proba")
-    assessor = Assessor(
-        source,
+    monitor = Monitor(
+        model,
+        X_source,
         y_source,
-        target,
         train=train,
+        other_models=other_models,
+        method=method,
+        delta=delta,
+        seed=seed,
         classes=classes,
         logits=logits,
-        seed=seed,
-        others=[tuple(predict(other, rows) for rows in sides) for other in other_models],
+        score_kind=score_kind,
+        threshold=threshold,
+        features=features,
+        ids=ids,
     )
-    return assessor.estimate(method, delta, target_labels=target_labels)
+    return monitor.estimate(X_target, by=by, target_labels=target_labels)
 
 
 def estimate_from_predictions(
@@ -93,20 +130,31 @@ def estimate_from_predictions(
     delta: float = 0.05,
     seed: int = 0,
     classes: Sequence[Any] | None = None,
-    target_labels: Mapping[int, Any] | None = None,
+    target_labels: Any = None,
+    by: Any = None,
     logits: bool | None = None,
+    score_kind: ScoreKind | None = None,
+    threshold: float | None = None,
+    features: Sequence[Any] = (),
+    ids: Sequence[Any] = (),
 ) -> Estimate:
-    """As `estimate`, from saved outputs.
+    """As `estimate`, from a model's saved outputs.
 
     Parameters
     ----------
-    source, target
-        Probabilities or logits; or `Predictions`, to add features or the decisions actually made.
-        A DataFrame's column names are taken as the classes if they match the labels.
-    other_models
+    source, target : array-like or Predictions
+        Scores or classes; or `Predictions`, to give both or to add features. A frame's column
+        names are the classes if they match the labels.
+    y_source : array-like
+        The source's labels.
+    other_models : sequence of tuple, default=()
         For each, its `(source, target)` in the same form.
-    logits
-        Whether the scores are logits. By default they are unless they lie in [0, 1].
+
+    The other parameters are those of `estimate`.
+
+    Returns
+    -------
+    Estimate
 
     Examples
     --------
@@ -116,19 +164,25 @@ def estimate_from_predictions(
     0.25
     """
     source, target = _wrapped(source), _wrapped(target)
+    reading = reading_of(classes, logits, score_kind, threshold, features, ids)
     others = [(_wrapped(first), _wrapped(second)) for first, second in other_models]
+    labels = as_column(y_source, "y_source")
     assessor = Assessor(
-        source,
-        y_source,
-        target,
-        train=train,
-        others=others,
-        classes=classes,
-        logits=logits,
-        seed=seed,
+        source, labels, reading, train=train, others=[first for first, _ in others], seed=seed
     )
-    return assessor.estimate(method, delta, target_labels=target_labels)
+    assessor.check_alignment(_indexed(source), labels)
+    rows = assessor.read(target, [second for _, second in others])
+    index = getattr(_indexed(target), "index", None)
+    known = None if target_labels is None else by_position(target_labels, len(rows), index)
+    grouping = grouping_of(by, source.features, target.features)
+    return sum_up(assessor, rows, method, delta, known, grouping)
 
 
 def _wrapped(outputs: Any) -> Predictions:
     return outputs if isinstance(outputs, Predictions) else Predictions(outputs)
+
+
+def _indexed(side: Predictions) -> pd.DataFrame | pd.Series | None:
+    """The first part that has an index. The features' is the likeliest to be the rows' own."""
+    parts = (side.features, side.scores, side.decisions)
+    return next((part for part in parts if isinstance(part, pd.DataFrame | pd.Series)), None)

@@ -1,244 +1,237 @@
-"""The source side of an estimate, checked once and kept for any number of targets."""
+"""The source side of an estimate, checked and fitted once for any number of targets."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from shiftbound._support import references
 from shiftbound._support.errors import InputError
-from shiftbound.data.classes import Classes, canonical, distinct
+from shiftbound.data.classes import BLANK
 from shiftbound.estimators.evidence import Array, Evidence, Finding, Outputs, Shift, Source
-from shiftbound.evaluation.arrays import FeatureMap, as_array, row_count, with_columns_of
-from shiftbound.evaluation.estimate import Estimate, with_target_labels
-from shiftbound.evaluation.predictions import Predictions, as_probabilities
+from shiftbound.evaluation.arrays import as_column, same_length, shuffled
+from shiftbound.evaluation.assessment import Assessment
+from shiftbound.evaluation.features import Encoder, FeatureReader, Features, row_hashes
+from shiftbound.evaluation.outputs import OutputReader, SettledOutputs, Told
+from shiftbound.evaluation.overlap import check_overlap
+from shiftbound.evaluation.predictions import Predictions
 from shiftbound.settings.estimators import ESTIMATORS, estimator_entry
 
 MIN_SOURCE_ROWS, MIN_TARGET_ROWS = 20, 10
-_UNSEEN_CHANGE = "A change in how rows are labelled, with the same inputs, cannot be seen."
+_BLOCK_CELLS, _BLOCK_ROWS = 25_000_000, (5000, 100_000)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a model's outputs and the rows' columns, where the user has said."""
+
+    told: Told = field(default_factory=Told)
+    features: Sequence[Any] = ()
+    ids: Sequence[Any] = ()
+
+
+@dataclass(frozen=True)
+class Target:
+    """A target, checked against the source."""
+
+    outputs: SettledOutputs
+    features: Features
+    others: tuple[Array, ...]
+
+    def __len__(self) -> int:
+        return len(self.outputs.decisions)
+
+    @property
+    def layout(self) -> tuple[tuple[str, ...], int, bool]:
+        """What the source must be fitted for: the columns, the classes, and any features at all."""
+        return self.features.columns, len(self.outputs.classes), self.features.rows is not None
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.outputs.notes, *self.features.notes]
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """The source as estimators take it. They remember their work on these very objects."""
+
+    rows: Array
+    source: Source
+    outputs: Outputs
+    encoder: Encoder | None
+    block_rows: int
 
 
 class Assessor:
-    """Holds a model's predictions on a source and a target. See `estimate_from_predictions`."""
+    """Holds a model's predictions on the source. See `estimate_from_predictions`."""
 
     def __init__(
         self,
         source: Predictions,
         labels: Any,
-        target: Predictions,
+        reading: Reading | None = None,
         *,
         train: tuple[Any, Any] | None = None,
-        others: Sequence[Sequence[Predictions]] = (),
-        classes: Sequence[Any] | None = None,
-        logits: bool | None = None,
+        others: Sequence[Predictions] = (),
         seed: int = 0,
+        name: str = "the source",
     ) -> None:
-        self._seed, labels = seed, _column(labels, "y_source")
-        _same_length(MIN_SOURCE_ROWS, "the source", labels=labels, **vars(source))
-        self.rows = _same_length(MIN_TARGET_ROWS, "the target", **vars(target))
-        for field in vars(source):
-            if (getattr(source, field) is None) != (getattr(target, field) is None):
-                raise InputError(
-                    f"Only one of the source and the target has {field}. Give both or neither."
-                )
-        if source.scores is None and source.decisions is None:
-            raise InputError("There are no predictions. Give scores, decisions or both.")
-        scores = {"the source": source.scores, "the target": target.scores}
-        if isinstance(source.scores, pd.DataFrame):
-            scores["the target"] = with_columns_of(
-                source.scores, target.scores, "The target's scores"
-            )
-            named = source.scores.shape[1] > 1 and {*map(canonical, distinct(labels))} <= {
-                *map(canonical, source.scores)
-            }
-            classes = [*source.scores] if named and classes is None else classes
-        probabilities = None if source.scores is None else as_probabilities(scores, logits)
-        self.classes = _classes(classes, labels, probabilities, source.decisions)
-        known = len(self.classes.names)
-        indices = self.classes.indices(labels, "y_source")
-        if not np.any(indices < known):
+        reading, labels = reading or Reading(), as_column(labels, "y_source")
+        same_length(MIN_SOURCE_ROWS, name, labels=labels, **vars(source))
+        self.seed, self._outputs = seed, OutputReader(source, labels, reading.told, name)
+        self.features = FeatureReader(source.features, name, reading.features, reading.ids)
+        self.labels, self.classes = self._outputs.labels, self._outputs.source.classes
+        labelled = np.flatnonzero(self.labels != BLANK)
+        same_length(MIN_SOURCE_ROWS, f"{name} that have labels", rows=labelled)
+        self.rows = labelled[shuffled(len(labelled), seed)]
+        """The positions of the labelled source rows, in random order."""
+        self.wrong = self._outputs.source.decisions != self.labels
+        self.has_scores = self._outputs.source.scores is not None
+        self.notes = [*self._outputs.notes, *self.features.notes]
+        self._others = []
+        for other in others:
+            same_length(0, "other_models' source", labels=labels, **vars(other))
+            told = Told(reading.told.classes if other.decisions is None else None)
+            self._others.append(OutputReader(other, labels, told, "other_models' source"))
+        self._train = None if train is None else self._read_train(train)
+        self._whole_source = lru_cache(maxsize=2)(self._fit)
+
+    def check_alignment(self, rows: Any, labels: pd.Series) -> None:
+        """Labels go by position, as in scikit-learn. Refuse those that fit better by index."""
+        if not isinstance(rows, pd.DataFrame | pd.Series) or not labels.index.is_unique:
+            return
+        places = labels.index.get_indexer(rows.index)
+        if (places < 0).any():
+            return
+        wrong_by_index = self._outputs.source.decisions != self.labels[places]
+        if wrong_by_index.mean() < self.wrong.mean() - 1 / np.sqrt(len(places)):
             raise InputError(
-                f"No source label, such as {labels.iloc[0]!r}, is one of the model's classes "
-                f"{self.classes.names[: min(known, 10)]}. Label the rows as the model does."
+                "y_source has the index of the source's rows in another order, and fits the "
+                "predictions better by index than by position. Give y_source.loc[X_source.index]."
             )
-        decisions = [
-            self._indices(side.decisions, f"The decisions for {name}")
-            for name, side in zip(scores, (source, target), strict=True)
-        ]
-        seen = self._indices(train[1], "The labels in train") if train else None
-        self._others = [self._decisions_of_other(pair, len(labels)) for pair in others]
-        count = len(self.classes.names)
-        if count < 2:
-            raise InputError(
-                "Labels and predictions hold a single class. There must be two or more."
-            )
-        on_source, self.on_target = map(
-            _outputs, probabilities or (None, None), decisions, (count, count)
-        )
-        if probabilities and source.decisions is None:
-            _check_column_order(on_source.decisions, indices, count)
 
-        self._order = _shuffled(len(indices), seed)
-        self._on_source = on_source.take(self._order)
-        self._source, self._target_features = Source(indices[self._order], count), None
-        if source.features is not None:
-            feature_map = FeatureMap(source.features)
+    def read(
+        self, target: Predictions, others: Sequence[Predictions] = (), name: str = "the target"
+    ) -> Target:
+        rows = same_length(MIN_TARGET_ROWS, name, **vars(target))
+        decisions = []
+        for reader, other in zip(self._others, others, strict=True):
+            same_length(0, "other_models' target", assessed=range(rows), **vars(other))
+            decisions.append(self._in_our_classes(reader.read(other, "other_models' target")))
+        outputs = self._outputs.read(target, name)
+        return Target(outputs, self.features.read(target.features, name), tuple(decisions))
 
-            def features(rows: Any, name: str) -> Array:
-                return feature_map(with_columns_of(source.features, rows, name), name)
-
-            self._target_features = features(target.features, "the target")
-            self._source = replace(
-                self._source, features=features(source.features, "the source")[self._order]
-            )
-            if train and seen is not None:
-                order = _shuffled(_same_length(1, "train", rows=train[0], labels=seen), seed)
-                self._source = replace(
-                    self._source, train=(features(train[0], "train")[order], seen[order])
-                )
-
-    def estimate(
+    def assess(
         self,
+        target: Target,
         method: str = "auto",
         delta: float = 0.05,
         rows: Array | None = None,
-        target_labels: Mapping[int, Any] | None = None,
-    ) -> Estimate:
-        """For the given positions in the target, or all of it. `target_labels` are by position."""
-        self._check(method, delta)
-        rows = np.arange(self.rows) if rows is None else rows
-        order = _shuffled(len(rows), self._seed)
-        chosen = rows[order]
-        evidence = Evidence(
-            Shift(
-                self._source,
-                None if self._target_features is None else self._target_features[chosen],
+        source_rows: Array | None = None,
+    ) -> tuple[Assessment, Evidence]:
+        """Some `rows` of the target against some of `self.rows`; by default, all against all.
+
+        Also gives the evidence of the first block. Memory grows with a block, not with the target.
+        """
+        self._check(target, method, delta)
+        estimator = references.load(estimator_entry(method).function)
+        rows = np.arange(len(target)) if rows is None else rows
+        fitted = (
+            self._whole_source(*target.layout)
+            if source_rows is None
+            else self._fit(*target.layout, source_rows)
+        )
+        parts = np.array_split(
+            shuffled(len(rows), self.seed), math.ceil(len(rows) / fitted.block_rows)
+        )
+        first = self._evidence(fitted, target, rows[parts[0]])
+
+        def blocks() -> Iterator[tuple[Array, Evidence, Finding]]:
+            for places in parts:
+                evidence = (
+                    first if places is parts[0] else self._evidence(fitted, target, rows[places])
+                )
+                yield places, evidence, estimator(evidence, delta, self.seed)
+
+        return Assessment.of(blocks(), target.outputs.decisions[rows]), first
+
+    def encoder(self, target: Target) -> Encoder | None:
+        """What turns the source's features and this target's into one kind of matrix."""
+        return self._whole_source(*target.layout).encoder
+
+    def _fit(
+        self, columns: tuple[str, ...], classes: int, has_features: bool, rows: Array | None = None
+    ) -> _Fitted:
+        rows, features = self.rows if rows is None else rows, self.features.source
+        encoder = Encoder(features, columns, rows) if has_features else None
+        block_rows = int(
+            np.clip(_BLOCK_CELLS // max(encoder.width if encoder else 0, classes), *_BLOCK_ROWS)
+        )
+        train = None
+        if (
+            encoder
+            and self._train
+            and rows is self.rows
+            and {*columns} <= {*self._train[0].columns}
+        ):
+            seen, labels = self._train
+            usable = np.flatnonzero(labels >= 0)
+            chosen = usable[shuffled(len(usable), self.seed)][: _BLOCK_ROWS[0]]
+            train = (encoder(seen, chosen), labels[chosen]) if len(chosen) else None
+        rows = rows[:block_rows]
+        source = Source(
+            self.labels[rows], classes, encoder(features, rows) if encoder else None, train
+        )
+        return _Fitted(rows, source, self._outputs.source.take(rows, classes), encoder, block_rows)
+
+    def _evidence(self, fitted: _Fitted, target: Target, rows: Array) -> Evidence:
+        return Evidence(
+            Shift(fitted.source, fitted.encoder(target.features, rows) if fitted.encoder else None),
+            fitted.outputs,
+            target.outputs.take(rows, fitted.source.classes),
+            tuple(
+                (self._in_our_classes(model.source)[fitted.rows], on_target[rows])
+                for model, on_target in zip(self._others, target.others, strict=True)
             ),
-            self._on_source,
-            self.on_target.take(chosen),
-            tuple((source[self._order], target[chosen]) for source, target in self._others),
         )
-        found: Finding = references.load(estimator_entry(method).function)(
-            evidence, delta, self._seed
-        )
-        result = Estimate(
-            method=method,
-            error=float(np.clip(found.error, 0, 1)),
-            upper=None if found.upper is None else float(np.clip(found.upper, 0, 1)),
-            row_risk=None if found.row_risk is None else found.row_risk[np.argsort(order)],
-            assumptions=f"{found.assumptions} {_UNSEEN_CHANGE}",
-            delta=delta,
-            source_error=evidence.source_error,
-            source_rows=len(self._order),
-            target_rows=len(rows),
-        )
-        if target_labels is None or not len(target_labels):
-            return result
-        given = pd.Series(dict(target_labels.items()))
-        places = pd.Index(rows).get_indexer(given.index)
-        if (places < 0).any():
-            raise InputError(
-                f"target_labels: {given.index[places < 0][0]!r} is not a row's position. "
-                f"Those run from 0 to {self.rows - 1}."
-            )
-        wrong = (
-            Classes(self.classes.names).indices(given, "target_labels")
-            != self.on_target.decisions[rows[places]]
-        )
-        return with_target_labels(result, places, wrong)
 
-    def _indices(self, labels: Any, name: str) -> Array | None:
-        return None if labels is None else self.classes.indices(_column(labels, name), name)
+    def _in_our_classes(self, other: SettledOutputs) -> Array:
+        return np.asarray(
+            np.array([*map(self.classes.index, other.classes.names)])[other.decisions]
+        )
 
-    def _decisions_of_other(self, sides: Sequence[Predictions], source_rows: int) -> list[Array]:
-        decisions = []
-        for side, rows in zip(sides, (source_rows, self.rows), strict=True):
-            found = self._indices(side.decisions, "Another model's decisions")
-            if found is None:
-                found = as_probabilities({"another model": side.scores}, logits=None)[0].argmax(1)
-            if len(found) != rows:
-                raise InputError(f"other_models: one has {len(found)} predictions for {rows} rows.")
-            decisions.append(found)
-        return decisions
+    def _read_train(self, train: tuple[Any, Any]) -> tuple[Features, Array] | None:
+        if not isinstance(train, tuple | list) or len(train) != 2:
+            raise InputError("train must be the pair (X, y) that the model was trained on.")
+        if self.features.source.rows is None:
+            return None
+        labels = as_column(train[1], "The labels in train")
+        same_length(1, "train", rows=train[0], labels=labels)
+        features, indices = self.features.read(train[0], "train"), self.classes.indices(labels)
+        if np.mean(indices >= 0) < 0.5:
+            self.classes.complete_indices(labels, "train")
+        if features.rows is None:
+            raise InputError("train has none of the source's feature columns.")
+        source, seen = (
+            row_hashes(rows, features.columns) ^ pd.util.hash_array(classes)
+            for rows, classes in ((self.features.source, self.labels), (features, indices))
+        )
+        check_overlap(source[self.rows], seen)
+        return features, indices
 
-    def _check(self, method: str, delta: float) -> None:
-        entry = estimator_entry(method)
-        if method not in ESTIMATORS and ".py:" not in method:
+    def _check(self, target: Target, method: str, delta: float) -> None:
+        if method not in ESTIMATORS and ".py:" not in str(method):
             raise InputError(f"method: unknown '{method}'. Choose from: {', '.join(ESTIMATORS)}.")
+        entry = estimator_entry(method)
         if not 0 < delta < 1:
             raise InputError(f"delta: got {delta}. It is the chance of failure, between 0 and 1.")
-        if entry.needs_features and self._target_features is None:
+        if entry.needs_features and target.features.rows is None:
             raise InputError(
                 f"method '{method}' needs the rows' features. Give them, or use 'auto'."
             )
         if len(self._others) < entry.other_models:
             raise InputError(f"method '{method}' needs at least {entry.other_models} other_models.")
-
-
-def _classes(
-    given: Sequence[Any] | None,
-    labels: pd.Series,
-    probabilities: list[Array] | None,
-    decisions: Any,
-) -> Classes:
-    width = probabilities[0].shape[1] if probabilities else None
-    if given is not None:
-        if width not in (None, len(given)):
-            raise InputError(f"There are {len(given)} classes, but {width} columns of scores.")
-        return Classes(given)
-    if width is None:
-        return Classes(distinct(_column(decisions, "The decisions")))
-    present = distinct(labels)
-    if {*map(canonical, present)} <= {*map(str, range(width))}:
-        return Classes(range(width))
-    if len(present) != width:
-        raise InputError(
-            f"The scores have {width} columns, but the source's labels have {len(present)} "
-            "classes, so it is unclear which is which. Give the classes in the columns' order."
-        )
-    return Classes(present)
-
-
-def _outputs(probabilities: Array | None, decisions: Array | None, classes: int) -> Outputs:
-    if probabilities is None:
-        assert decisions is not None
-        return Outputs(np.eye(classes)[decisions], decisions)
-    padded = np.pad(probabilities, [(0, 0), (0, classes - probabilities.shape[1])])
-    return Outputs.of(padded) if decisions is None else Outputs(padded, decisions)
-
-
-def _check_column_order(decisions: Array, labels: Array, classes: int) -> None:
-    counts = np.bincount(decisions * classes + labels, minlength=classes**2).reshape(classes, -1)
-    accuracy = counts.trace() / len(labels)
-    reordered = counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels)
-    if reordered > max(0.5, accuracy + 0.1 + 2 / np.sqrt(len(labels))):
-        raise InputError(
-            f"The model is right on {accuracy:.0%} of the source, but would be on {reordered:.0%} "
-            "with its columns in another order. Give the classes in the order of the columns, "
-            "or give the decisions."
-        )
-
-
-def _column(values: Any, name: str) -> pd.Series:
-    if isinstance(values, pd.Series):
-        return values
-    array = np.array(values, object) if isinstance(values, list | tuple) else as_array(values)
-    if array.size != len(array):
-        raise InputError(f"{name} must be one class per row, not of the shape {array.shape}.")
-    return pd.Series(array.ravel())
-
-
-def _same_length(least: int, name: str, **parts: Any) -> int:
-    counts = {part: row_count(values, name) for part, values in parts.items() if values is not None}
-    if len(set(counts.values())) > 1:
-        raise InputError(f"The parts of {name} have different numbers of rows: {counts}.")
-    if (count := max(counts.values(), default=0)) < least:
-        raise InputError(f"There are {count} rows in {name}. At least {least} are needed.")
-    return count
-
-
-def _shuffled(rows: int, seed: int) -> Array:
-    return np.random.default_rng(seed).permutation(rows)

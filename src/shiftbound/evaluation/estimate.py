@@ -1,19 +1,22 @@
-"""The answer: an estimate, a ceiling, and the rows to check."""
+"""The answer: an estimate with its bounds, the metrics, and the rows to check."""
 
 import json
 import textwrap
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from shiftbound.bounds.binomial import binomial_lower, binomial_upper
+from shiftbound.estimators.evidence import Array
+from shiftbound.evaluation.gates import METRIC_NAMES, Gates, Minimum
+from shiftbound.evaluation.shift import InputShift
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LEAST_SPREAD = 0.02
+_WIDTH = 88
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,66 +25,136 @@ class Estimate:
 
     Attributes
     ----------
-    error
+    error : float
         The estimated share of target rows that it gets wrong.
-    upper
-        A ceiling on that share at confidence 1 - delta, or None if the method has none.
-    row_risk
-        One number in [0, 1] per target row, higher where a mistake is likelier; or None.
-    assumptions
-        What the numbers rest on, and whether they are proved or calibrated.
-    interval
-        With target labels, an exact interval at confidence 1 - delta.
+    lower, upper : float or None
+        Bounds on that share, each at confidence 1 - `delta`; None if the method has none. They are
+        proved with target labels, and otherwise rest on `assumptions`.
+    interval : tuple of float or None
+        With target labels, the exact interval at confidence 1 - `delta`.
+    needs_labels : bool
+        Whether the target has moved so far that only labels can say much.
+    row_risk : ndarray or None
+        One number in [0, 1] per target row, higher where a mistake is likelier.
+    metrics : dict
+        The expected `accuracy`, `balanced_accuracy`, `precision`, `recall`, `f1` and `roc_auc`:
+        those of the second of two classes, or else means over the classes. The AUC needs scores,
+        and most baselines give only the accuracy.
+    confusion : DataFrame or None
+        The expected number of rows of each true class (down) with each decision (across).
+    per_class : DataFrame or None
+        Each class's `precision`, `recall`, `f1`, `roc_auc` and expected number of `rows`.
+    shift : InputShift
+        Whether the inputs moved, which columns did, and the estimated class priors.
+    groups : DataFrame or None
+        With `by`, each group's `rows`, `error`, `upper` and more. `by_group` has an `Estimate` of
+        each group that is large enough.
+    classes : tuple
+        The classes, to which `decisions` and the columns of `label_probabilities` refer.
+    notes : tuple of str
+        How the columns, labels and outputs were read, and anything that was left out.
     """
 
     method: str
     error: float
     upper: float | None
-    row_risk: NDArray[Any] | None = field(compare=False)
+    row_risk: Array | None = field(compare=False)
     assumptions: str
     delta: float
     source_error: float
     source_rows: int
     target_rows: int
     interval: tuple[float, float] | None = None
+    lower: float | None = None
+    needs_labels: bool = False
+    classes: tuple[Any, ...] = ()
+    decisions: Array | None = field(default=None, compare=False)
+    label_probabilities: Array | None = field(default=None, compare=False)
+    metrics: Mapping[str, float] = field(default_factory=dict, compare=False)
+    confusion: pd.DataFrame | None = field(default=None, compare=False)
+    per_class: pd.DataFrame | None = field(default=None, compare=False)
+    shift: InputShift | None = field(default=None, compare=False)
+    groups: pd.DataFrame | None = field(default=None, compare=False)
+    by_group: Mapping[Any, "Estimate"] = field(default_factory=dict, compare=False)
+    group_row_risk: Array | None = field(default=None, compare=False)
+    """With `by`, each row's risk as its own group's estimate has it."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
-        confidence = f"{100 * (1 - self.delta):g}%"
-        lines = [
-            f"Estimated target error  {self.error:6.1%}"
-            f"   ({self.method}, {self.target_rows:,} rows)"
-        ]
-        if self.upper is not None:
-            lines.append(f"Ceiling                 {self.upper:6.1%}   (at {confidence})")
+        shift = [] if self.shift is None else [str(self.shift)]
+        paragraphs = [" ".join([*shift, self.assumptions]), *self.notes]
+        wrapped = [textwrap.fill(text, _WIDTH) for text in paragraphs]
+        return "\n".join([*self.headline(), "", wrapped[0], *[""] * bool(self.notes), *wrapped[1:]])
+
+    def headline(self) -> list[str]:
+        """The figures, one to a line."""
+        level = f"at {100 * (1 - self.delta):g}%"
+        rows = [("Estimated target error", self.error, f"{self.method}, {self.target_rows:,} rows")]
+        if self.interval is None:
+            bounds = (("Upper bound", self.upper), ("Lower bound", self.lower))
+            rows += [(name, value, level) for name, value in bounds if value is not None]
+        rows.append(("Source error", self.source_error, f"{self.source_rows:,} rows"))
+        lines = [f"{name:<24}{value:6.1%}   ({remark})" for name, value, remark in rows]
         if self.interval:
-            lines.append(
-                "Proved interval         {:6.1%} to {:.1%}".format(*self.interval)
-                + f"   (at {confidence})"
-            )
-        lines.append(
-            f"Source error            {self.source_error:6.1%}   ({self.source_rows:,} rows)"
-        )
-        return "\n".join([*lines, "", *textwrap.wrap(self.assumptions, 88)])
+            low, high = self.interval
+            lines.insert(1, f"{'Proved interval':<24}{low:6.1%} to {high:.1%}   ({level})")
+        if len(self.metrics) > 1:
+            scope = f"of '{self.classes[1]}'" if len(self.classes) == 2 else "means over classes"
+            values = [
+                f"{METRIC_NAMES[name]} {value:.1%}"
+                for name, value in self.metrics.items()
+                if "accuracy" not in name and not np.isnan(value)
+            ]
+            lines.append(f"{'Expected':<25}{', '.join(values)}   ({scope})")
+        return lines
+
+    def failures(
+        self,
+        *,
+        max_error: float | None = None,
+        max_upper: float | None = None,
+        each_group: bool = False,
+        **minima: Minimum,
+    ) -> list[str]:
+        """Check limits, and give a sentence for each that is not kept.
+
+        Parameters
+        ----------
+        max_error, max_upper : float, optional
+            Limits on the estimate and on the upper bound.
+        each_group : bool, default=False
+            Whether each group must keep the limits too.
+        **minima : float or mapping
+            `min_recall=0.8` and likewise for any of `metrics`; by class, `min_recall={"a": 0.8}`.
+        """
+        by_metric = {name.removeprefix("min_"): limit for name, limit in minima.items()}
+        return Gates(max_error, max_upper, by_metric, each_group).failures(self)
 
     def to_dict(self, rows: bool = True) -> dict[str, Any]:
-        """Plain values. Without `rows`, `row_risk` is left out."""
-        values = {name: value for name, value in vars(self).items() if name != "row_risk"}
-        return (
-            values | {"row_risk": None if self.row_risk is None else self.row_risk.tolist()}
-            if rows
-            else values
-        )
+        """Values that JSON can hold. Without `rows`, `row_risk` is left out."""
+        of_rows = ("row_risk", "group_row_risk", "decisions", "label_probabilities", "by_group")
+        values = {name: value for name, value in vars(self).items() if name not in of_rows}
+        values["shift"] = self.shift and asdict(self.shift)
+        values["confusion"] = None if self.confusion is None else self.confusion.to_numpy()
+        for name, key in (("per_class", "class"), ("groups", "group")):
+            if (frame := values[name]) is not None:
+                keyed = frame.set_axis(frame.index.map(str) if key == "group" else frame.index)
+                values[name] = keyed.rename_axis(key).reset_index().to_dict("records")
+        if rows:
+            values["row_risk"] = self.row_risk
+        return {name: _plain(value) for name, value in values.items()}
 
     def to_json(self, rows: bool = True) -> str:
+        """`to_dict` as text."""
         return json.dumps(self.to_dict(rows))
 
     def plot(self, axes: "Axes | None" = None) -> "Axes":
-        """Bars of the source error, the estimate and the ceiling."""
+        """Draw bars of the source error, the estimate and the upper bound."""
         from matplotlib import pyplot
 
         axes = axes or pyplot.subplots(figsize=(6, 2), layout="constrained")[1]
         bars = {"source error": self.source_error, "estimated target error": self.error}
-        bars |= {} if self.upper is None else {"ceiling": self.upper}
+        bars |= {} if self.upper is None else {"upper bound": self.upper}
         drawn = axes.barh([*bars], [*bars.values()], color=["#949494", "#0173b2", "#de8f05"])
         axes.bar_label(drawn, fmt="{:.1%}", padding=4)
         axes.set(xlabel="share of rows that are wrong", xlim=(0, 1.2 * max(*bars.values(), 0.01)))
@@ -91,35 +164,13 @@ class Estimate:
         return axes
 
 
-def with_target_labels(estimate: Estimate, rows: NDArray[Any], wrong: NDArray[Any]) -> Estimate:
-    """Add what the labels of a random sample of the target's rows show."""
-    count, mistakes, half = len(wrong), int(wrong.sum()), estimate.delta / 2
-    low, high = binomial_lower(mistakes, count, half), binomial_upper(mistakes, count, half)
-    # The label-free estimate counts as the number of labels that would be as precise.
-    refuted = not low <= estimate.error <= high
-    spread = max((estimate.upper or 1) - estimate.error, 2 * _LEAST_SPREAD) / 2
-    worth = 0 if refuted else max(estimate.error * (1 - estimate.error), 0.05) / spread**2
-    rate = (mistakes + worth * estimate.error) / (count + worth)
-    error = (mistakes + rate * (estimate.target_rows - count)) / estimate.target_rows
-    upper = high if refuted or estimate.upper is None else max(error, min(high, estimate.upper))
-    assumptions = (
-        f"The interval is proved (Clopper-Pearson) if the {count:,} labelled rows are a uniform "
-        f"random sample of the target. "
-        f"The ceiling is {'its top' if upper == high else 'the label-free one'}. "
-    )
-    assumptions += (
-        "The labels contradict the label-free estimate, so it is not used."
-        if refuted
-        else f"The estimate also uses the label-free one. {estimate.assumptions}"
-    )
-    risk = None if estimate.row_risk is None else np.array(estimate.row_risk, float)
-    if risk is not None:
-        risk[rows] = wrong
-    return replace(
-        estimate,
-        error=error,
-        upper=upper,
-        row_risk=risk,
-        assumptions=assumptions,
-        interval=(low, high),
-    )
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if isinstance(value, np.ndarray) else _plain(value.item())
+    if isinstance(value, Mapping):
+        return {str(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_plain, value)]
+    if isinstance(value, float) and np.isnan(value):
+        return None
+    return value if value is None or isinstance(value, str | int | float) else str(value)

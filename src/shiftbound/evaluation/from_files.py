@@ -1,173 +1,205 @@
-"""From a user's two files to an assessor."""
+"""From a user's two files to a checked source and target."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from shiftbound._support.errors import InputError
-from shiftbound._support.hardware import resolve_precision
-from shiftbound.data import tables
-from shiftbound.data.classes import Classes, distinct
-from shiftbound.data.own_files import LABEL_NAMES, OwnFile, read_own
-from shiftbound.evaluation.arrays import with_columns_of
-from shiftbound.evaluation.assessor import Assessor
-from shiftbound.evaluation.plain_model import assess_plain_model
+from shiftbound._support.wording import listed
+from shiftbound.data.classes import BLANK, Classes, classes_in, spellings_of
+from shiftbound.data.inputs.numbers import read_numbers
+from shiftbound.data.inputs.own_files import OwnFile, read_own
+from shiftbound.data.inputs.schema import Schema
+from shiftbound.data.inputs.table import Table
+from shiftbound.evaluation.arguments import reading_of
+from shiftbound.evaluation.assessor import Assessor, Target
+from shiftbound.evaluation.groups import Grouping
+from shiftbound.evaluation.plain_model import with_plain_model
 from shiftbound.evaluation.predictions import Predictions
-from shiftbound.evaluation.score_columns import are_logits, classes_of, score_columns
+from shiftbound.evaluation.score_columns import ScoreColumns, find_scores
+from shiftbound.evaluation.scores import ScoreKind
 
 _DECISION_NAMES = (
-    "prediction",
-    "predictions",
-    "predicted",
-    "pred",
-    "y_pred",
-    "predicted_label",
-    "decision",
-    "decisions",
+    *("prediction", "predictions", "predicted", "pred", "y_pred", "predicted_label"),
+    *("decision", "decisions"),
 )
+_RARER_DECISION_NAMES = ("predicted_class", "pred_label", "prediction_label", "preds", "y_hat")
 
 
 @dataclass(frozen=True)
 class Options:
+    """The command's options that say how to read the files."""
+
     label: str | None = None
     prediction: str | None = None
-    score: str | None = None
+    scores: Sequence[str] = ()
     ids: Sequence[str] = ()
     features: Sequence[str] = ()
     by: str | None = None
     train: bool = False
     weights: str = "microsoft/resnet-50"
     seed: int = 0
+    classes: Sequence[str] = ()
+    score_kind: ScoreKind | None = None
+    logits: bool | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
 class Loaded:
     assessor: Assessor
+    target: Target
+    file: OwnFile
+    """The target as it was read."""
     identifiers: pd.DataFrame
     """The target's ID and time columns, indexed by row number."""
-    groups: pd.Series | None
-    target_labels: dict[int, Any]
+    grouping: Grouping | None
+    target_labels: pd.Series | None
+    """By position. None unless some row has one."""
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Roles:
+    label: str
+    decision: str | None
+    scores: ScoreColumns
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*filter(None, [self.decision]), *self.scores.names]
+
+    def __str__(self) -> str:
+        named = {
+            "label": self.label,
+            "prediction": self.decision,
+            "score": listed(self.scores.names),
+        }
+        parts = [f"{role} '{names}'" for role, names in named.items() if names]
+        return f"Took the columns: {'; '.join(parts)}."
 
 
 def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
     source, target = read_own(source_path), read_own(target_path)
-    label = source.column(options.label, LABEL_NAMES, "--label")
-    if label is None:
-        raise InputError(
-            f"{source_path} has no label column or class folders. Name the column with --label."
-        )
-    decision = source.column(options.prediction, _DECISION_NAMES, "--prediction")
-    scores = score_columns(source, options.score, distinct(source.columns[label]))
-    by = target.column(options.by, (), "--by")
-    wanted = [source.column(name, (), "--feature") for name in options.features]
-    aside = [
-        *source.bookkeeping(),
-        *target.bookkeeping(),
-        *(target.column(name, (), "--id") for name in options.ids),
-        by,
+    if source.form != target.form:
+        raise InputError(f"{source_path} holds {source.form}, but {target_path} {target.form}.")
+    wanted = [str(source.table.find(name, (), "--feature")) for name in options.features]
+    ids = [str(target.table.find(name, (), "--id")) for name in options.ids]
+    roles = _roles(source, options, {*wanted, *ids})
+    not_features = [
+        roles.label,
+        *(n for n in (*roles.outputs, *roles.scores.unused) if n not in wanted),
     ]
-    aside = [name for name in aside if name not in (label, decision, *scores)]
-    not_features = {label, decision, *scores, *aside}
-    names = [n for n in source.columns if (n in wanted or n not in not_features) and n != label]
-    is_table = source.matrix is None and source.images is None
-    predicted = [] if options.train else [*filter(None, [decision]), *scores]
-    if missing := [
-        name
-        for name in (*names, *predicted)
-        if name not in target.columns and (name in predicted or is_table)
-    ]:
-        raise InputError(
-            f"{target_path} lacks the columns {missing} of {source_path}. "
-            "Add them, or remove them from both."
-        )
-
-    labels = source.columns[label]
-    Classes([]).indices(labels, f"{source_path}, column '{label}',")
-    features = _features(source, target, names, options)
+    tables = [
+        file.table.with_frame(file.table.frame.drop(columns=not_features, errors="ignore"))
+        for file in (source, target)
+    ]
+    features = _features(source, target, tables, options)
+    is_table = source.form == "a table"
+    reading = reading_of(
+        roles.scores.classes or options.classes or None,
+        options.logits,
+        options.score_kind or (None if options.logits else roles.scores.kind),
+        options.threshold,
+        wanted if is_table else (),
+        [name for name in ids if is_table and name in tables[0]],
+    )
+    labels, notes = source.table.needed(roles.label), [*source.table.notes, *target.table.notes]
+    grouping = _grouping(source.table, target.table, options.by)
     if options.train:
-        assessor = assess_plain_model(features, labels, options.seed)
-        notes = ["Assessed: a logistic regression trained on 70% of the source."]
-    elif predicted:
-        sides = [
-            _predictions(file, rows, decision, scores)
-            for file, rows in zip((source, target), features, strict=True)
-        ]
-        classes, logits = classes_of(scores, labels), are_logits(scores)
-        assessor = Assessor(
-            sides[0], labels, sides[1], classes=classes, logits=logits, seed=options.seed
+        assessor, outputs, kept = with_plain_model(
+            features, labels, reading, options.seed, str(source_path)
         )
-        notes = [f"Assessed: the columns {_listed(predicted)}."]
+        if grouping and grouping.source is not None:
+            grouping = replace(grouping, source=grouping.source.iloc[kept])
+        notes.append(
+            f"Assessed: a logistic regression for '{roles.label}', trained on 70% of the source."
+        )
+    elif roles.outputs:
+        on_source, outputs = (
+            _predictions(file.table, rows, roles)
+            for file, rows in zip((source, target), features, strict=True)
+        )
+        notes.append(str(roles))
+        try:
+            assessor = Assessor(
+                on_source, labels, reading, seed=options.seed, name=str(source_path)
+            )
+        except InputError as error:
+            raise InputError(f"{error}\n{source_path}: {roles}") from error
     else:
         raise InputError(
             f"{source_path} has no predictions. Add a column 'prediction' or columns "
             "'p_<class>', name them with --prediction or --score, or pass --train."
         )
-    shown = [name for name in target.columns if name in aside]
-    if kept_out := [name for name in shown if name not in names and name != "file"]:
-        notes.append(f"Kept out of the features: {_listed(kept_out)}.")
-    known = target.columns[label].reset_index(drop=True).dropna() if label in target.columns else {}
-    groups = target.columns[by] if by else None
-    return Loaded(assessor, target.columns[shown], groups, dict(known.items()), notes)
+    checked = assessor.read(outputs, name=str(target_path))
+    shown = Schema.of(tables[1], wanted, ids).named("identifier", "time")
+    shown += [grouping.name] if grouping else []
+    identifiers = target.table.frame[[name for name in target.table.frame if name in shown]]
+    known = _target_labels(target.table, roles.label, checked.outputs.classes)
+    return Loaded(assessor, checked, target, identifiers, grouping, known, notes)
 
 
-def _predictions(
-    file: OwnFile, features: Any, decision: str | None, scores: list[str]
-) -> Predictions:
-    values = {name: tables.numbers(file.columns[name], str(file.path)) for name in scores}
-    for name, column in values.items():
-        if column is None or column.isna().any():
-            row = file.columns.index[0 if column is None else column.isna().argmax()]
-            raise InputError(f"{file.path}, column '{name}', row {row}: a number is needed here.")
-    if decision:
-        Classes([]).indices(file.columns[decision], f"{file.path}, column '{decision}',")
-    return Predictions(
-        pd.DataFrame(values) if scores else None,
-        file.columns[decision] if decision else None,
-        features,
+def _roles(source: OwnFile, options: Options, features: set[str]) -> _Roles:
+    table = source.table
+    free = table.with_frame(table.frame.drop(columns=[*features], errors="ignore"))
+    label = table.find(options.label, (), "--label") or OwnFile(free).label_column(None, "--label")
+    if label is None:
+        raise InputError(
+            f"{table.name} has no label column or class folders. Name the column with --label. "
+            f"It has: {listed(table.frame.columns, 30)}."
+        )
+    decision = table.find(options.prediction, (), "--prediction")
+    for usual in (_DECISION_NAMES, _RARER_DECISION_NAMES):
+        decision = decision or free.find(None, [n for n in usual if n != label], "--prediction")
+    if decision == label:
+        raise InputError(f"'{label}' cannot be both the label and the prediction.")
+    decisions = table.needed(decision) if decision else None
+    classes = classes_in(table.needed(label), table.where(label), spellings_of(decisions))
+    taken = {label, decision or label, *features}
+    scores = find_scores(
+        table, options.scores, Classes(options.classes or classes.names), taken, bool(decision)
     )
+    return _Roles(label, decision, scores)
+
+
+def _predictions(table: Table, features: Any, roles: _Roles) -> Predictions:
+    values = {}
+    for name in roles.scores.names:
+        values[name] = read_numbers(table.needed(name), table.decimal).values
+        if (unread := np.isnan(values[name])).any():
+            row = table.frame.index[unread][0]
+            raise InputError(f"{table.where(name)}, row {row}: a number is needed here.")
+    scores = pd.DataFrame(values, table.frame.index).set_axis(range(len(values)), axis=1)
+    decisions = table.needed(roles.decision) if roles.decision else None
+    return Predictions(scores if values else None, decisions, features)
 
 
 def _features(
-    source: OwnFile, target: OwnFile, names: list[str], options: Options
+    source: OwnFile, target: OwnFile, tables: list[Table], options: Options
 ) -> tuple[Any, Any]:
-    if (source.matrix is None, source.images is None) != (
-        target.matrix is None,
-        target.images is None,
-    ):
-        raise InputError(f"{source.path} and {target.path} must hold features of the same kind.")
-    if source.images and target.images:
-        os.environ.setdefault(
-            "TRANSFORMERS_VERBOSITY", "error"
-        )  # it warns of the unused classifier
-        from shiftbound.features.images import encode
-        from shiftbound.features.weights import weights_folder
+    if source.images is not None and target.images is not None:
+        from shiftbound.features.images import encode_files
 
-        weights = weights_folder(options.weights, "--weights")
-        precision = resolve_precision("auto", "cpu")
-        rows = encode(source.images + target.images, weights, precision=precision)["features"]
+        rows = encode_files([*source.images, *target.images], options.weights)
         return rows[: len(source.images)], rows[len(source.images) :]
     if source.matrix is not None:
-        return source.matrix, with_columns_of(source.matrix, target.matrix, str(target.path))
-    if not names:
-        return None, None
-    first, second = (file.columns[names].copy() for file in (source, target))
-    for name in names:  # here, a bad cell can still be named with its file
-        ours, theirs = (
-            tables.numbers(file.columns[name], str(file.path)) for file in (source, target)
-        )
-        if ours is not None and theirs is None:
-            raise InputError(
-                f"The column '{name}' has numbers in {source.path}, but text in {target.path}."
-            )
-        if ours is not None:
-            first[name], second[name] = ours, theirs
-    return first, second
+        return source.matrix, target.matrix
+    return tables[0], tables[1]
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+def _grouping(source: Table, target: Table, by: str | None) -> Grouping | None:
+    if (name := target.find(by, (), "--by")) is None:
+        return None
+    return Grouping(name, target.needed(name), source.frame.get(name))
+
+
+def _target_labels(target: Table, label: str, classes: Classes) -> pd.Series | None:
+    if label not in target:
+        return None
+    labels = target.frame[label].reset_index(drop=True)
+    return labels if np.any(classes.indices(labels) != BLANK) else None

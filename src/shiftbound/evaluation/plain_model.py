@@ -1,40 +1,72 @@
 """The model that `shiftbound estimate --train` fits and assesses."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shiftbound._support.errors import InputError
-from shiftbound.data.classes import Classes, distinct
+from shiftbound.data.classes import BLANK, classes_in
+from shiftbound.data.inputs.table import Table
 from shiftbound.data.splits import split_rows
-from shiftbound.evaluation.arrays import FeatureMap
-from shiftbound.evaluation.assessor import MIN_SOURCE_ROWS, Assessor
+from shiftbound.estimators.evidence import Array
+from shiftbound.evaluation.assessor import MIN_SOURCE_ROWS, Assessor, Reading
+from shiftbound.evaluation.features import Encoder, FeatureReader, Features
+from shiftbound.evaluation.outputs import Told
 from shiftbound.evaluation.predictions import Predictions
 
+_TRAINING_CELLS, _BLOCK_ROWS = 100_000_000, 10_000
 
-def assess_plain_model(features: tuple[Any, Any], labels: pd.Series, seed: int) -> Assessor:
+
+def with_plain_model(
+    sides: tuple[Any, Any], labels: pd.Series, reading: Reading, seed: int, name: str
+) -> tuple[Assessor, Predictions, Array]:
+    """Fit on 70% of the source. Gives the rest as an assessor, the outputs on the target, and the
+    positions of that rest.
+    """
     from sklearn.linear_model import LogisticRegression
 
-    if features[0] is None:
-        raise InputError("--train needs feature columns, and the source has none.")
-    if len(labels) < (least := 4 * MIN_SOURCE_ROWS):
+    reader = FeatureReader(sides[0], name, reading.features, reading.ids)
+    source, target = reader.source, reader.read(sides[1], "the target")
+    if target.rows is None:
+        raise InputError("--train needs feature columns that the source and the target share.")
+    classes = classes_in(labels, f"The labels of {name}")
+    indices = classes.indices(labels)
+    labelled = np.flatnonzero(indices != BLANK)
+    if len(labelled) < (least := 4 * MIN_SOURCE_ROWS):
         raise InputError(
-            f"--train needs at least {least} source rows, and there are {len(labels)}."
+            f"--train needs at least {least} labelled source rows, and there are {len(labelled)}."
         )
-    classes, feature_map = Classes(distinct(labels)), FeatureMap(features[0])
-    indices = classes.indices(labels, "The labels")
-    source, target = feature_map(features[0], "the source"), feature_map(features[1], "the target")
-    seen, unseen = split_rows(len(labels), 0.7, seed)
+    seen, unseen = (labelled[part] for part in split_rows(len(labelled), 0.7, seed))
+    encoder = Encoder(source, target.columns, seen)
+    seen = seen[: _TRAINING_CELLS // encoder.width]
     if len(np.unique(indices[seen])) < 2:
         raise InputError("--train needs at least two classes in the source.")
-    model = LogisticRegression(max_iter=1000).fit(source[seen], indices[seen])
-    raw = features[0].iloc if isinstance(features[0], pd.DataFrame) else features[0]
-    return Assessor(
-        Predictions(model.predict_proba(source[unseen]), features=raw[unseen]),
+    model = LogisticRegression(max_iter=1000).fit(encoder(source, seen), indices[seen])
+
+    def scores(features: Features, rows: Array) -> Array:
+        blocks = np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
+        return np.concatenate([model.predict_proba(encoder(features, block)) for block in blocks])
+
+    def part(rows: Array) -> Any:
+        table = sides[0]
+        return table.with_frame(table.frame.iloc[rows]) if isinstance(table, Table) else table[rows]
+
+    names = [classes.names[index] for index in model.classes_]
+    reading = replace(reading, told=Told(names, "probabilities", reading.told.threshold))
+    if isinstance(sides[0], Table):  # a part of the source must not be read in another way
+        aside = reader.schema.named("identifier", "time")
+        reading = replace(reading, features=reader.schema.features, ids=aside)
+    assessor = Assessor(
+        Predictions(scores(source, unseen), features=part(unseen)),
         labels.iloc[unseen],
-        Predictions(model.predict_proba(target), features=features[1]),
-        train=(raw[seen], labels.iloc[seen]),
-        classes=[classes.names[index] for index in model.classes_],
+        reading,
+        train=(part(seen), labels.iloc[seen]),
         seed=seed,
+        name=name,
     )
+    if blank := len(labels) - len(labelled):
+        assessor.notes.append(f"Left out of {name}: {blank:,} rows with no label.")
+    on_target = scores(target, np.arange(len(target.rows)))
+    return assessor, Predictions(on_target, features=sides[1]), unseen

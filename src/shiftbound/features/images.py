@@ -1,7 +1,8 @@
 """Pooled features of a pretrained image model, ResNet-50 by default."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,14 +11,23 @@ from PIL import Image
 from torch import Tensor, nn
 
 from shiftbound._support.errors import InputError
+from shiftbound._support.hardware import resolve_precision
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
+from shiftbound.features.pretrained import load_pretrained
+from shiftbound.features.weights import weights_folder
 
 _Preprocess = Callable[[list[Image.Image]], Tensor]
 
 
+def encode_files(paths: Sequence[Path], weights: str) -> NDArray[np.float32]:
+    """On the CPU, with the model of this name or folder."""
+    folder, precision = weights_folder(weights, "--weights"), resolve_precision("auto", "cpu")
+    return encode(paths, folder, precision=precision)["features"]
+
+
 def encode(
-    items: Items,
+    items: Items | Sequence[Path],
     weights: Path,
     image_size: int | None = None,
     device: str = "cpu",
@@ -40,14 +50,24 @@ def encode(
         for start in range(0, len(items), batch_size):
             pixels = preprocess([_picture(item) for item in items[start : start + batch_size]])
             output = model(pixels.to(device, dtype, memory_format=torch.channels_last))
-            pooled = getattr(output, "pooler_output", output)
-            if not isinstance(pooled, Tensor):
-                raise InputError(f"weights: {weights} has no pooled output. Choose another model.")
-            features.append(pooled.flatten(1).float().cpu())
+            features.append(_pooled(output, weights).flatten(1).float().cpu())
     return {"features": torch.cat(features).numpy()}
 
 
-def _picture(item: bytes | NDArray[np.generic]) -> Image.Image:
+def _pooled(output: Any, weights: Path) -> Tensor:
+    """A transformer with no trained pooler is read at its first token, as its classifier is."""
+    pooled = getattr(output, "pooler_output", output)
+    if isinstance(pooled, Tensor):
+        return pooled
+    tokens = getattr(output, "last_hidden_state", None)
+    if not isinstance(tokens, Tensor) or tokens.dim() != 3:
+        raise InputError(f"weights: {weights} has no pooled output. Choose another model.")
+    return tokens[:, 0]
+
+
+def _picture(item: Path | bytes | NDArray[np.generic]) -> Image.Image:
+    if isinstance(item, Path):
+        return decode(item.read_bytes(), str(item))
     if isinstance(item, bytes):
         return decode(item)
     planes = np.clip(item, 0, 255).astype(np.uint8)
@@ -55,7 +75,7 @@ def _picture(item: bytes | NDArray[np.generic]) -> Image.Image:
 
 
 def _transformers_model(folder: Path, image_size: int | None) -> tuple[nn.Module, _Preprocess]:
-    from transformers import AutoImageProcessor, AutoModel
+    from transformers import AutoImageProcessor
 
     processor = AutoImageProcessor.from_pretrained(folder)
     sizes = {
@@ -68,7 +88,7 @@ def _transformers_model(folder: Path, image_size: int | None) -> tuple[nn.Module
         pixels: Tensor = processor(pictures, return_tensors="pt", **sizes)["pixel_values"]
         return pixels
 
-    return AutoModel.from_pretrained(folder, use_safetensors=True), preprocess
+    return load_pretrained(folder), preprocess
 
 
 def _torchvision_model(file: Path, image_size: int | None) -> tuple[nn.Module, _Preprocess]:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoTokenizer
 
+from shiftbound.features.pretrained import load_pretrained
 from shiftbound.networks.products import fast_float32
 
 _MAX_TOKENS = 512
@@ -21,19 +22,14 @@ def encode(
     The mean is also how Sentence-BERT models pool.
     """
     tokenizer = AutoTokenizer.from_pretrained(weights)
-    model, loading = AutoModel.from_pretrained(
-        weights, use_safetensors=True, dtype=torch.float32, output_loading_info=True
-    )
+    model = load_pretrained(weights)
     model.to(device).eval()
     # Only the products are rounded: a residual stream in bfloat16 visibly moves the pooled output.
     autocast = torch.autocast(device, torch.bfloat16, precision == "bfloat16")
     for module in model.modules():
         if isinstance(module, torch.nn.Linear):
             module.to(getattr(torch, precision))
-    # A pooler that the checkpoint lacks would be random.
-    pools = getattr(model, "pooler", None) is not None and not any(
-        "pooler" in name for name in loading["missing_keys"]
-    )
+    pools = getattr(model, "pooler", None) is not None
     limit = min(tokenizer.model_max_length, _MAX_TOKENS)
     tokens = tokenizer([item.decode() for item in items], truncation=True, max_length=limit)
     features = {

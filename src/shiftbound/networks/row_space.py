@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from shiftbound.networks.stack import Stack, is_linear
+from shiftbound.networks.stack import Stack, has_hooks, is_linear
 from shiftbound.settings.schedule import Schedule
 
 _MAX_ROWS = 8192
@@ -90,13 +90,16 @@ def bind(stack: Stack, inputs: Tensor, schedule: Schedule, dtype: torch.dtype) -
     # Two adjacent linear layers already run as one narrow product, which is harder to beat.
     rows_per_input = 0.3 if linear == [True, True] else 1.5
     few_rows = len(inputs) <= min(rows_per_input * inputs.shape[1], _MAX_ROWS)
-    if plain_sgd and few_rows and stack.layers[first][0] + "bias" in stack.state:
+    names = {stack.layers[first][0] + name for name in ("weight", "bias")}
+    trains_alone = names <= {*stack.parameter_names} - {*stack.tied.values()}
+    if plain_sgd and few_rows and trains_alone:
         return RowSpaceStack(stack, inputs)
     return BoundStack(stack, inputs)
 
 
 def _first_layer(stack: Stack) -> int:
-    return int(type(stack.layers[0][1]) is nn.Flatten)
+    module = stack.layers[0][1]
+    return int(type(module) is nn.Flatten and not has_hooks(module))
 
 
 def _by_row(values: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from shiftbound.networks.affine import affine
+from shiftbound.networks.initialisation import is_frozen, reinitialise
 from shiftbound.networks.network import Network
 from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import half_dropout_mask, seeded
@@ -22,12 +23,29 @@ class Stack:
 
     Linear layers, ReLU and dropout run for all members at once. Any other module runs member by
     member, so every `nn.Module` can be stacked. A leading size of 1 means "the same for all".
+    Hooks run, tied weights stay tied, and a parameter with `requires_grad=False` is never trained.
+
+    Parameters
+    ----------
+    template : torch.nn.Module
+        The architecture. Its own weights are not used.
+    state : dict of Tensor
+        Each parameter and buffer, by name. `Stack.of` makes both from ordinary modules.
+
+    Examples
+    --------
+    >>> stack = Stack.of(nn.Linear(5, 2), nn.Linear(5, 2))
+    >>> tuple(stack.evaluate(torch.zeros(7, 5)).shape)
+    (2, 7, 2)
     """
 
     def __init__(self, template: nn.Module, state: dict[str, Tensor]) -> None:
         self.template, self.state = template, state
         self.layers = list(_layers("", template))
-        self.parameter_names = [name for name, _ in template.named_parameters()]
+        self.parameter_names = [n for n, p in template.named_parameters() if p.requires_grad]
+        self.tied = _tied_names(template)
+        """For each further name of a tied tensor, the one that it has in `state`."""
+        self._own_names = {prefix: [*_tensors(module)] for prefix, module in self.layers}
         self._parts: dict[str, Stack] = {}
 
     @classmethod
@@ -59,12 +77,11 @@ class Stack:
         return self.with_state({n: value.detach()[list(index)] for n, value in self.state.items()})
 
     def reinitialised(self, members: int, seed: int) -> "Stack":
-        """Untrained networks of the same architecture."""
-        network, states = copy.deepcopy(self.template).cpu(), []
+        """Untrained networks of the same architecture. Frozen parameters keep their values."""
+        network, states = self.network().cpu(), []
         with seeded(seed):
             for _ in range(members):
-                for module in network.modules():
-                    getattr(module, "reset_parameters", lambda: None)()
+                reinitialise(network)
                 states.append(_state(network))
         return self.with_state(_stacked(states)).to(self.device)
 
@@ -73,8 +90,8 @@ class Stack:
         prefix = name + "."
         if name not in self._parts:
             self._parts[name] = Stack(self.template.get_submodule(name), {})
-        state = {k.removeprefix(prefix): v for k, v in self.state.items() if k.startswith(prefix)}
-        return self._parts[name].with_state(state)
+            self._own_names[prefix] = [*_tensors(self._parts[name].template)]
+        return self._parts[name].with_state(self._state_of(prefix))
 
     def network(self, member: int = 0) -> nn.Module:
         """One member, as an ordinary module in evaluation mode."""
@@ -94,6 +111,7 @@ class Stack:
         pending = self.layers[start:]
         while pending:
             prefix, module = pending.pop(0)
+            kind = None if has_hooks(module) else type(module)
             if is_linear(module) and activations.dim() == 3:
                 weight, bias = self._affine(prefix)
                 # Nothing lies between adjacent linear layers, so one narrower product does both.
@@ -102,22 +120,30 @@ class Stack:
                     weight = affine(weight.mT, outer, torch.zeros_like(outer_bias)).mT
                     bias = affine(bias.unsqueeze(1), outer, outer_bias).squeeze(1)
                 activations = affine(activations, weight, bias)
-            elif type(module) is nn.ReLU:
+            elif kind is nn.ReLU:
                 activations = activations.relu()
-            elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
+            elif kind is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
                 activations = activations.flatten(2)
-            elif type(module) is nn.Dropout:
+            elif kind is nn.Dropout:
                 activations = _dropout(activations, module.p) if training else activations
             else:
-                activations = self._each_member(prefix, module.train(training), activations)
+                activations = self._each_member(prefix, _in_mode(module, training), activations)
         return activations.float()
 
     def _affine(self, prefix: str) -> tuple[Tensor, Tensor]:
-        weight, bias = self.state[prefix + "weight"], self.state.get(prefix + "bias")
+        state = self._state_of(prefix)
+        weight, bias = state["weight"], state.get("bias")
         return weight, weight.new_zeros(weight.shape[:2]) if bias is None else bias
 
+    def _state_of(self, prefix: str) -> dict[str, Tensor]:
+        """A layer's or a part's tensors, under the names that it gives them."""
+        return {
+            name: self.state[self.tied.get(prefix + name, prefix + name)]
+            for name in self._own_names[prefix]
+        }
+
     def _each_member(self, prefix: str, module: nn.Module, activations: Tensor) -> Tensor:
-        state = {n.removeprefix(prefix): v for n, v in self.state.items() if n.startswith(prefix)}
+        state = self._state_of(prefix)
         if len(self) == 1:  # squeezing is free in the backward pass, where indexing copies
             single = {name: value.squeeze(0) for name, value in state.items()}
             output: Tensor = torch.func.functional_call(module, single, activations.squeeze(0))
@@ -142,7 +168,23 @@ def interleaved(first: Stack, *others: Stack) -> Stack:
 
 
 def is_linear(module: nn.Module) -> bool:
-    return type(module).forward is nn.Linear.forward
+    """Whether it is a product with its `weight` and no more."""
+    is_plain = "weight" in module._parameters and not has_hooks(module)
+    return type(module).forward is nn.Linear.forward and is_plain
+
+
+def has_hooks(module: nn.Module) -> bool:
+    forward = module._forward_hooks or module._forward_pre_hooks
+    return bool(forward or module._backward_hooks or module._backward_pre_hooks)
+
+
+def _in_mode(module: nn.Module, training: bool) -> nn.Module:
+    """A frozen batch norm keeps its statistics too."""
+    module.train(training)
+    for part in module.modules() if training else ():
+        if getattr(part, "track_running_stats", False) and is_frozen(part):
+            part.eval()
+    return module
 
 
 def _dropout(activations: Tensor, rate: float) -> Tensor:
@@ -154,7 +196,7 @@ def _dropout(activations: Tensor, rate: float) -> Tensor:
 
 
 def _layers(prefix: str, module: nn.Module) -> Iterator[Layer]:
-    if type(module) in (nn.Sequential, Network):
+    if type(module) in (nn.Sequential, Network) and not has_hooks(module):
         # named_children() would skip a module that is used twice.
         for name, child in module._modules.items():
             assert child is not None
@@ -163,9 +205,20 @@ def _layers(prefix: str, module: nn.Module) -> Iterator[Layer]:
         yield prefix, module
 
 
+def _tensors(network: nn.Module, once: bool = True) -> dict[str, Tensor]:
+    """With `once`, a tied tensor has only its first name."""
+    parameters = network.named_parameters(remove_duplicate=once)
+    return dict([*parameters, *network.named_buffers(remove_duplicate=once)])
+
+
+def _tied_names(network: nn.Module) -> dict[str, str]:
+    first = {id(tensor): name for name, tensor in _tensors(network).items()}
+    names = {name: first[id(tensor)] for name, tensor in _tensors(network, once=False).items()}
+    return {name: kept for name, kept in names.items() if name != kept}
+
+
 def _state(network: nn.Module) -> dict[str, Tensor]:
-    tensors = [*network.named_parameters(), *network.named_buffers()]
-    return {name: tensor.detach().clone() for name, tensor in tensors}
+    return {name: tensor.detach().clone() for name, tensor in _tensors(network).items()}
 
 
 def _stacked(states: list[dict[str, Tensor]]) -> dict[str, Tensor]:

@@ -28,9 +28,7 @@ class Table:
             raise ValueError(f"{self.name} has missing values in\n{self.tidy[silent].iloc[0]}")
 
     def csv(self) -> str:
-        text = self.tidy.select_dtypes(exclude=["number", "bool"]).map(_spreadsheet_safe)
-        safe = self.tidy.assign(**text).rename(columns=_spreadsheet_safe)
-        return str(safe.to_csv(index=False, lineterminator="\n"))
+        return csv_text(self.tidy)
 
     def files(self) -> dict[str, bytes]:
         texts = {"csv": self.csv()}
@@ -64,6 +62,13 @@ class Table:
         begin = rf"\begin{{tabular}}{{{'l' * len(self.header)}}}"
         lines = [f"% {self.title}. Needs booktabs.", begin, r"\toprule", header, r"\midrule", *body]
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """No cell that a spreadsheet would run as a formula."""
+    text = frame.select_dtypes(exclude=["number", "bool"]).map(_spreadsheet_safe)
+    safe = frame.assign(**text).rename(columns=_spreadsheet_safe)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
 def averaged(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataFrame:

@@ -8,4 +8,4 @@ from shiftbound.study.store import Store
 
 def publish(store: Store, address: str, folder: Path) -> None:
     files = {name: content.tobytes() for name, content in store.load(address).arrays.items()}
-    publish_files(files, folder, overwrite_others=True)
+    publish_files(files, folder)

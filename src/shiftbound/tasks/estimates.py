@@ -1,6 +1,7 @@
 """Label-free estimates, by the path that a user's own predictions take."""
 
-from shiftbound.evaluation.assessor import Assessor
+from shiftbound.evaluation.assessor import Assessor, Reading
+from shiftbound.evaluation.outputs import Told
 from shiftbound.evaluation.predictions import Predictions
 from shiftbound.study.result import Result
 from shiftbound.tasks.packing import unlabelled, unpack_model
@@ -27,15 +28,15 @@ def estimate(
         ]
         for network in (unpack_model(model, device) for model in models)
     ]
-    found = Assessor(
+    assessor = Assessor(
         on_source,
         validation.arrays["labels"],
-        on_target,
+        Reading(Told(range(len(train.values["classes"])), "logits")),
         train=(train.arrays["inputs"], train.arrays["labels"]),
-        others=others,
-        classes=range(len(train.values["classes"])),
-        logits=True,
+        others=[first for first, _ in others],
         seed=seed,
-    ).estimate(method, delta)
+    )
+    rows = assessor.read(on_target, [second for _, second in others])
+    found, _ = assessor.assess(rows, method, delta)
     arrays = {} if found.row_risk is None else {"row_risk": found.row_risk}
     return Result(arrays, row={"estimate": found.error, "upper": found.upper})

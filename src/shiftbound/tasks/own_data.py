@@ -5,11 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from shiftbound._support.errors import InputError
-from shiftbound.data.classes import Classes, canonical, distinct
+from shiftbound.data.classes import classes_in
 from shiftbound.data.domain import Domain
-from shiftbound.data.own_files import LABEL_NAMES, read_own
-from shiftbound.data.tables import plain_name
-from shiftbound.evaluation.arrays import settled
+from shiftbound.data.inputs.own_files import read_own
+from shiftbound.data.inputs.schema import Schema
 from shiftbound.features.standardising import Standardiser
 from shiftbound.features.tabular import table_features
 from shiftbound.study.result import Result
@@ -21,23 +20,23 @@ MIN_ROWS = 40
 def own_domain(path: Path, domain: str, label: str | None, max_rows: int | None) -> Result:
     """Repeated images are dropped. Equal rows of a table are kept: there they occur by chance."""
     file = read_own(path)
-    column = file.column(None, [plain_name(label)] if label else LABEL_NAMES, "the key 'label'")
-    labelled = column is not None and bool(file.columns[column].notna().any())
-    classes = Classes(distinct(file.columns[column]) if labelled else [])
-    labels = np.zeros(len(file.columns), np.int64)  # a placeholder, which `aligned` removes
-    if labelled:
-        labels = classes.indices(file.columns[column], f"{path}, column '{column}',")
-    names = tuple(canonical(name) for name in classes.names)
+    table, column = file.table, file.label_column(label if label in file.table else None, "label")
+    classes = classes_in(table.needed(column), table.where(column)) if column else None
+    labelled = bool(classes)
+    labels = np.zeros(len(table), np.int64)  # a placeholder, which `aligned` removes
+    if column and classes:
+        labels = classes.complete_indices(table.frame[column], table.where(column))
+    names = tuple(map(str, classes.names if classes else ()))
     layout: dict[str, object] = {}
     if file.images:
-        rows = Domain(file.images, labels, names).without_duplicates()
+        rows = Domain([*map(Path.read_bytes, file.images)], labels, names).without_duplicates()
     elif file.matrix is not None:
         rows = Domain(file.matrix.reshape(len(labels), -1).astype(np.float32), labels, names)
         layout = {"columns": [f"X of shape {file.matrix.shape[1:]}"], "numeric": None}
     else:
-        columns = sorted(set(file.columns) - {column, *file.bookkeeping()})
-        frame, numeric = settled(file.columns[columns], str(path))
-        matrix = table_features(frame)[0]
+        schema = Schema.of(table).only({*table.frame.columns} - {column})
+        columns, numeric = sorted(schema.features), schema.named("number")
+        matrix = table_features(schema.settle(table)[0][columns])[0]
         rows = Domain(matrix, labels, names)
         kinds = [f"{name} ({'numbers' if name in numeric else 'text'})" for name in columns]
         layout = {

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shiftbound._support.errors import Diverged
+from shiftbound._support.errors import Diverged, InputError
 from shiftbound._support.hardware import resolve_precision
 from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.products import fast_float32
@@ -61,6 +61,8 @@ def fit(
     waited for once an epoch, never within one.
     """
     members = _Members(parts)
+    if not members.parameters:
+        raise InputError("The network has no parameter with requires_grad=True, so none to train.")
     device = members.active.device
     optimiser = Optimiser(members.parameters, schedule)
     bfloat16 = training_dtype(schedule, device) == torch.bfloat16

@@ -146,11 +146,6 @@ def edited(frame, row, column, value):
     ("side", "frame", "message"),
     [
         (
-            "source",
-            edited(SOURCE, 5, "label", None),
-            "source.csv, column 'label', has no value in row 5",
-        ),
-        (
             "target",
             edited(TARGET, 6, "p_fig", None),
             "target.csv, column 'p_fig', row 6: a number is needed",
@@ -160,16 +155,10 @@ def edited(frame, row, column, value):
             edited(TARGET, 7, "p_fig", 0.9).assign(
                 p_pear=lambda f: f.p_pear.mask(f.index == 6, 0.9)
             ),
-            "the target in row 7",
+            "target.csv in row 7",
         ),
-        (
-            "target",
-            edited(TARGET, 8, "b", "12 kg"),
-            "target.csv, column 'b', row 8: '12 kg' is not a plain number",
-        ),
-        ("target", TARGET.assign(b="1,234"), "decimal comma or a thousands separator"),
-        ("target", TARGET.drop(columns="c"), "target.csv lacks the columns ['c']"),
-        ("target", TARGET[:3], "3 rows in the target"),
+        ("target", TARGET.drop(columns="p_fig"), "target.csv has no column 'p_fig'"),
+        ("target", TARGET[:3], "3 rows in target.csv"),
         ("target", TARGET[:0], "no rows below its header"),
         ("source", SOURCE.drop(columns="label"), "no label column"),
         ("source", SOURCE.assign(y=1), "has the columns label and y. Choose one with --label"),
@@ -183,11 +172,28 @@ def test_bad_input_names_the_file_row_or_column(side, frame, message):
     assert message in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("side", "frame", "note"),
+    [
+        ("source", edited(SOURCE, 5, "label", "NA"), "1 row with no label (first row 5)"),
+        ("target", edited(TARGET, 8, "b", "12 kg"), "such as '12 kg' in row 8, taken as missing"),
+        ("target", TARGET.drop(columns="c"), "Not in target.csv, so left out of the features: c"),
+        ("target", TARGET.assign(c=None), "Empty throughout target.csv: c"),
+        ("target", TARGET.assign(d=1), "Only in target.csv, so left out of the features: d"),
+        ("source", SOURCE.assign(c=None), "Empty in the source, so left out: c"),
+        ("source", SOURCE, "Took the columns: label 'label'; score 'p_fig, p_pear, p_sweet_apple'"),
+    ],
+)
+def test_what_does_not_stop_a_run_is_reported(side, frame, note):
+    frame.to_csv(f"{side}.csv", index=False)
+    assert note in " ".join(json.loads(run("--json", "--method", "doc").stdout)["notes"])
+
+
 def test_a_row_with_an_unquoted_comma_is_refused(tmp_path):
     lines = (tmp_path / "target.csv").read_text().splitlines()
     lines[3] = lines[3].replace("north", "north, far")
     (tmp_path / "target.csv").write_text("\n".join(lines))
-    assert "row 3 has more cells than the header" in run().stderr
+    assert "line 4: the row has more cells than the header" in run().stderr
 
 
 def test_a_missing_feature_is_filled_in():

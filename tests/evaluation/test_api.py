@@ -179,7 +179,7 @@ def with_value(array, row, value):
             {"target": with_value(TARGET_SCORES, 8, 0.9)},
             "the target in row 8 are not probabilities",
         ),
-        ({"y_source": with_value(Y, 3, None)}, "y_source has no value in row 3"),
+        ({"y_source": [None] * 200, "classes": range(3)}, "are all blank"),
         ({"y_source": Y[:-1]}, "different numbers of rows"),
         ({"y_source": np.eye(3)[Y]}, "one class per row"),
         ({"y_source": NAMES[Y % 2]}, "unclear which is which"),

@@ -1,0 +1,25 @@
+"""When two ways of writing a class or a category may mean the same."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+_WHOLE_FLOAT = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0+")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d{1,2})?")
+
+
+def exact_spelling(value: object) -> str:
+    """The same for values that no file could mean to keep apart, such as 1, "1.0" and True."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    if whole := _WHOLE_FLOAT.fullmatch(text):
+        return whole[1] or whole[2]
+    return {"true": "1", "false": "0"}.get(text.casefold(), text)
+
+
+def loose_spelling(value: object) -> str:
+    """The same also for another letter case, and for 1, 01 and 1e+00."""
+    text = exact_spelling(value).casefold()
+    if len(text) < 28 and _NUMBER.fullmatch(text):  # Decimal would round a longer one
+        return f"{Decimal(text).normalize() + 0:f}"
+    return text
