@@ -111,8 +111,9 @@ class Stack:
         pending = self.layers[start:]
         while pending:
             prefix, module = pending.pop(0)
-            kind = None if has_hooks(module) else type(module)
-            if is_linear(module) and activations.dim() == 3:
+            if has_hooks(module):
+                activations = self._each_member(prefix, _in_mode(module, training), activations)
+            elif is_linear(module) and activations.dim() == 3:
                 weight, bias = self._affine(prefix)
                 # Nothing lies between adjacent linear layers, so one narrower product does both.
                 while pending and is_linear(pending[0][1]):
@@ -120,11 +121,11 @@ class Stack:
                     weight = affine(weight.mT, outer, torch.zeros_like(outer_bias)).mT
                     bias = affine(bias.unsqueeze(1), outer, outer_bias).squeeze(1)
                 activations = affine(activations, weight, bias)
-            elif kind is nn.ReLU:
+            elif type(module) is nn.ReLU:
                 activations = activations.relu()
-            elif kind is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
+            elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
                 activations = activations.flatten(2)
-            elif kind is nn.Dropout:
+            elif type(module) is nn.Dropout:
                 activations = _dropout(activations, module.p) if training else activations
             else:
                 activations = self._each_member(prefix, _in_mode(module, training), activations)

@@ -162,15 +162,12 @@ class Audit:
 
     def add_classes(self, names: Sequence[Any]) -> None:
         """Accept labels that the model cannot predict. A row with such a label is wrong."""
-        known = Classes(self.classes)
-        known.indices(
-            pd.Series([names] if isinstance(names, str) else [*names], dtype=object), "new_classes"
-        )
-        self.classes = known.names
+        added = pd.Series([names] if isinstance(names, str) else [*names], dtype=object)
+        self.classes = [*Classes(self.classes).extended(added, "new_classes").names]
 
     def class_indices(self, labels: pd.Series, name: str, remedy: str) -> Array:
-        indices = Classes(self.classes).indices(labels, name)
-        if (unknown := indices >= len(self.classes)).any():
+        indices = Classes(self.classes).indices(labels)
+        if (unknown := indices < 0).any():
             shown = ", ".join(map(str, self.classes[:20])) + (", ..." if self.classes[20:] else "")
             row = f" in row {labels.index[unknown][0]}" if remedy else ""
             raise InputError(
