@@ -90,13 +90,13 @@ class OutputReader:
                 scores, self.labels, decided, known, told.score_kind, told.threshold
             )
         self.source = self._settled(classes, decided, scores)
+        class_checks.check_same_names(
+            self.source.decisions[labelled], self.labels[labelled], classes, known
+        )
         if scores is not None and not (scores.width == 1 and decided is not None):
             truth, what = (self.labels, "label") if decided is None else (decided, "decision")
             highest = self.source.decisions if decided is None else scores.highest(known)
             class_checks.check_column_order(highest[truth >= 0], truth[truth >= 0], what, name)
-        class_checks.check_same_names(
-            self.source.decisions[labelled], self.labels[labelled], classes, known
-        )
         self.notes = self._describe(labels, known)
 
     def read(self, target: Predictions, name: str) -> SettledOutputs:

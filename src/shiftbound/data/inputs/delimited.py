@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +11,10 @@ from typing import Any
 import pandas as pd
 
 from shiftbound._support.errors import InputError
-from shiftbound.data.inputs.header import SEARCHED_ROWS, header_position, text_frame
+from shiftbound.data.inputs.header import NUMBER, SEARCHED_ROWS, header_position, text_frame
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _NO_SEPARATOR = "\x1f"
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?%?")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def _separator(lines: list[str], first: int) -> str:
     """The one under which most of the first rows, the header among them, are equally long."""
     head = [line.strip() for line in lines[first : first + 200] if line.strip()]
     one_name = not any(separator in head[0] for separator in _SEPARATORS)
-    if one_name and all(map(_NUMBER.fullmatch, head[1:])):  # any commas are decimal commas
+    if one_name and all(map(NUMBER.fullmatch, head[1:])):  # any commas are decimal commas
         return _NO_SEPARATOR
 
     def widths(separator: str) -> Counter[int]:
@@ -79,7 +77,7 @@ def _separator(lines: list[str], first: int) -> str:
         return best
     if not one_name:  # the rows are shorter than the header
         return max(_SEPARATORS, key=head[0].count)
-    has_numbers = any(map(_NUMBER.fullmatch, head[-1].split()))
+    has_numbers = any(map(NUMBER.fullmatch, head[-1].split()))
     return " " if has_numbers and 1 not in widths(" ") else _NO_SEPARATOR
 
 

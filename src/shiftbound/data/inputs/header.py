@@ -1,5 +1,6 @@
 """From the rows of a sheet or a text file to named columns of text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 SEARCHED_ROWS = 60
+NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?%?")
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -24,7 +26,17 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
         lacks_first = len(places) >= max(usual - 2, usual / 2) and places[-1] >= last
         return len(places) >= min(usual, max(usual - 1, 4)) or lacks_first
 
-    return next(position for position, places in enumerate(filled) if is_header(places))
+    position = next(position for position, places in enumerate(filled) if is_header(places))
+    above = [earlier for earlier in range(position) if len(filled[earlier]) > 1]
+    below = [_numbers_at(row) for row in rows[position + 1 :]]
+    # A row with numbers where the rows below have them is data, under a header that is too short.
+    if above and (numbers := _numbers_at(rows[position])) and numbers in below:
+        return above[-1]
+    return position
+
+
+def _numbers_at(row: Sequence[str]) -> list[int]:
+    return [place for place, cell in enumerate(row) if NUMBER.fullmatch(cell.strip())]
 
 
 def text_frame(header: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame:
