@@ -49,9 +49,9 @@ ONE_COLUMN = [lambda p: p, lambda p: 100 * p, np.log, lambda p: np.log(p / (1 - 
 @pytest.mark.parametrize("first", range(4))
 @pytest.mark.parametrize("second", range(4))
 def test_one_column_is_read_if_both_sides_agree_and_else_refused(first, second):
-    arguments = ONE_COLUMN[first](P[:, 2]), IS_FIG, ONE_COLUMN[second](P[50:, 2])
+    arguments = ONE_COLUMN[first](P[:, 2]), IS_FIG, ONE_COLUMN[second](TARGET_P[:, 2])
     if first == second:
-        assert_same(from_saved(*arguments), from_saved(P[:, 2], IS_FIG, P[50:, 2]))
+        assert_same(from_saved(*arguments), BINARY)
     else:
         with pytest.raises(InputError, match="same kind"):
             from_saved(*arguments)

@@ -71,11 +71,11 @@ class Classes:
         indices = self.indices(labels)
         if (blank := indices == BLANK).any():
             raise InputError(
-                f"{where} has no value in row {labels.index[blank][0]}. Fill or remove it."
+                f"{where}: there is no value in row {labels.index[blank][0]}. Fill or remove it."
             )
         if len(unknown := labels[indices == UNKNOWN]):
             raise InputError(
-                f"{where} has {quoted(unknown.unique(), 5)}"
+                f"{where}: there is {quoted(unknown.unique(), 5)}"
                 f" (first in row {unknown.index[0]}), but the classes are {quoted(self.names)}."
             )
         return indices
@@ -149,5 +149,5 @@ def _plain(label: Any) -> Any:
 
 def _too_many(where: str, count: int) -> InputError:
     return InputError(
-        f"{where} has {count:,} different values; the limit for classes is {MAX_CLASSES:,}."
+        f"{where}: there are {count:,} different values; the limit for classes is {MAX_CLASSES:,}."
     )

@@ -18,8 +18,9 @@ def exact_spelling(value: object) -> str:
 
 
 def loose_spelling(value: object) -> str:
-    """The same also for another letter case, and for 1, 01 and 1e+00."""
-    text = exact_spelling(value).casefold()
+    """The same also for another letter case or width, after a full stop, and for 1, 01 and 1e+00."""
+    text = unicodedata.normalize("NFKC", exact_spelling(value)).casefold()
+    text = text.removesuffix(".") if text[-2:-1].isalpha() else text
     if len(text) < 28 and _NUMBER.fullmatch(text):  # Decimal would round a longer one
         return f"{Decimal(text).normalize() + 0:f}"
     return text

@@ -83,8 +83,9 @@ def looks_different(source: _Array, target: _Array, kind: Kind) -> ScoreKind | N
     if kind == "logits" and share(target, 0, 100) == 1 and target.max() > 50 > 2 * source.max():
         return "percentages"
     if kind == "logits" and target.max() <= 0 < source.max():
-        piled_up = share(target, -0.1, 0) > 0.05 + 2 * share(source, -0.1, 0)
-        return "log_probabilities" if piled_up else None
+        # Logits thin out gradually. Log-probabilities run up to 0 and stop.
+        near_zero = share(target, -0.5, 0) * len(target)
+        return "log_probabilities" if near_zero >= min(12, len(target) / 4) else None
     return None
 
 

@@ -56,7 +56,7 @@ def is_identifier(name: str, values: pd.Series, numbers: NDArray[np.float64] | N
     """By its name, or as a counter or a code that no two rows share. Arguments as for `is_time`."""
     if _IDENTIFIER.fullmatch(name):
         return True
-    if len(values) < _LEAST_ROWS or (numbers is not None and (numbers % 1 != 0).any()):
+    if len(values) < _LEAST_ROWS or (numbers is not None and (numbers != numbers.round()).any()):
         return False
     if not values.is_unique:
         return False

@@ -74,7 +74,7 @@ def _text(path: Path, compression: str | None) -> str:
             content += block
             _check_size(path, len(content))
     text = UnicodeDammit(bytes(content), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text[:4096]:
+    if text is None or text[:4000].count("\0") > len(text[:4000]) / 10:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text
 
