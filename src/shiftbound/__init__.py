@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from shiftbound.bounds.theorems import certificate as certificate
     from shiftbound.evaluation.api import estimate as estimate
     from shiftbound.evaluation.api import estimate_from_predictions as estimate_from_predictions
+    from shiftbound.evaluation.audit.audit import Audit as Audit
+    from shiftbound.evaluation.audit.state import stored_intervals as stored_intervals
     from shiftbound.evaluation.estimate import Estimate as Estimate
     from shiftbound.evaluation.monitor import Monitor as Monitor
     from shiftbound.evaluation.predictions import Predictions as Predictions
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that importing the package costs nothing.
 _MODULES = {
+    "Audit": "evaluation.audit.audit",
     "Estimate": "evaluation.estimate",
     "InputError": "_support.errors",
     "Labelled": "training.samples",
@@ -42,6 +45,7 @@ _MODULES = {
     "estimate_from_predictions": "evaluation.api",
     "independent_divergence": "measures.divergence",
     "risk": "measures.risk",
+    "stored_intervals": "evaluation.audit.state",
     "train_classifier": "training.supervised",
     "train_dann_posterior": "training.gibbs_dann",
     "train_posterior": "training.gibbs",

@@ -11,7 +11,7 @@ from shiftbound import project
 from shiftbound._support.errors import InputError
 from shiftbound.commands import options as shared
 
-BAD_INPUT, GATE_FAILED = 2, 3
+BAD_INPUT, GATE_FAILED, UNDECIDED = 2, 3, 4
 OTHER_RESULTS, OTHER_DATA = 3, 4
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -144,6 +144,79 @@ def estimate(
     if outcome.failures:
         typer.echo("\n".join(outcome.failures), err=True)
         raise typer.Exit(GATE_FAILED)
+
+
+@app.command()
+def audit(
+    source: shared.Source,
+    target: shared.Target,
+    label: shared.Label = None,
+    prediction: shared.Prediction = None,
+    scores: shared.Scores = None,
+    ids: shared.Ids = None,
+    features: shared.Features = None,
+    by: shared.By = None,
+    classes: shared.ClassNames = None,
+    score_kind: shared.ScoreKind = None,
+    logits: shared.Logits = False,
+    threshold: shared.Threshold = None,
+    train: shared.Train = False,
+    method: shared.Method = "auto",
+    delta: shared.Delta = 0.05,
+    weights: shared.Weights = "microsoft/resnet-50",
+    seed: shared.Seed = 0,
+    out: shared.Out = Path("shiftbound_audit"),
+    as_json: shared.AsJson = False,
+    max_error: shared.ProvedError = None,
+    min_precision: shared.ProvedMinimum = None,
+    min_recall: shared.ProvedMinimum = None,
+    min_f1: shared.ProvedMinimum = None,
+    width: shared.Width = None,
+    metric: shared.AuditedMetric = None,
+    positive: shared.Positive = None,
+    budget: shared.Budget = None,
+    batch: shared.Batch = None,
+    sheet_format: shared.SheetFormat = None,
+    new_classes: shared.NewClasses = None,
+) -> None:
+    """Prove an interval for a classifier's error on TARGET, from a few labels.
+
+    It writes a sheet of rows. Fill in its column 'label', and run the same command again.
+
+    Exits with 0 on a pass or with no goal, 3 on a fail, 4 if it needs labels, and 2 on bad input.
+    """
+    from shiftbound.commands.audit import Request, run_audit, settle_limit
+    from shiftbound.evaluation.audit.planning import Goal
+    from shiftbound.evaluation.from_files import Options
+
+    with _reporting_bad_input():
+        options = Options(
+            label=label,
+            prediction=prediction,
+            scores=scores or (),
+            ids=ids or (),
+            features=features or (),
+            train=train,
+            weights=weights,
+            seed=seed,
+            classes=classes or (),
+            score_kind=score_kind,
+            logits=logits or None,
+            threshold=threshold,
+            cache=out,
+        )
+        metric, limit, positive = settle_limit(
+            metric,
+            max_error,
+            {"precision": min_precision, "recall": min_recall, "f1": min_f1},
+            positive,
+        )
+        goal = Goal(metric, limit, width, budget)
+        request = Request(goal, positive, new_classes or (), batch, sheet_format)
+        outcome = run_audit(source, target, options, method, delta, request, out)
+    typer.echo(outcome.json() if as_json else outcome.text())
+    if outcome.verdict is not None and not outcome.verdict:
+        raise typer.Exit(GATE_FAILED if outcome.verdict.outcome == "fail" else UNDECIDED)
 
 
 @contextmanager

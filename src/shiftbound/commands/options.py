@@ -72,3 +72,34 @@ MinBalanced = Annotated[list[str] | None, _option("Such as 0.8.", _GATES)]
 GateGroups = Annotated[
     bool, _option("Each group of --by must keep the limits too.", _GATES, "--gate-groups")
 ]
+
+_GOAL, _SHEETS = "The goal: a limit, a width, or both", "The sheets"
+ProvedError = Annotated[
+    float | None,
+    _option("Prove the error at most this.", _GOAL, "--max-error", "--max-upper", min=0, max=1),
+]
+ProvedMinimum = Annotated[list[str] | None, _option("Such as 0.8, or fraud=0.8.", _GOAL)]
+Width = Annotated[float | None, _option("Narrow the interval to this.", _GOAL, min=0, max=1)]
+AuditedMetric = Annotated[
+    Literal["error", "accuracy", "precision", "recall", "f1"] | None,
+    _option("What to choose rows for. By default the limit's metric, or the error.", _GOAL),
+]
+Positive = Annotated[
+    str | None,
+    _option("The class of precision, recall and F1. By default the second of two.", _GOAL),
+]
+Budget = Annotated[
+    int | None,
+    _option("The number of labels at which to make the interval tightest.", _GOAL, min=1),
+]
+Batch = Annotated[
+    int | None,
+    _option("Rows on a sheet. By default 40, or more when far from the goal.", _SHEETS, min=1),
+]
+SheetFormat = Annotated[
+    Literal["csv", "xlsx"] | None,
+    _option("By default that of the last sheet, or CSV.", _SHEETS, "--format"),
+]
+NewClasses = Annotated[
+    list[str] | None, _option("A label that the model cannot predict.", _SHEETS, "--new-class")
+]

@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 
 from shiftbound.estimators.evidence import Array
+from shiftbound.evaluation.audit.audit import Audit
+from shiftbound.evaluation.audit.clues import Clues
+from shiftbound.evaluation.audit.guide import Guide
 from shiftbound.evaluation.gates import METRIC_NAMES, Gates, Minimum
 from shiftbound.evaluation.shift import InputShift
 
@@ -79,6 +82,7 @@ class Estimate:
     group_row_risk: Array | None = field(default=None, compare=False)
     """With `by`, each row's risk as its own group's estimate has it."""
     notes: tuple[str, ...] = field(default=(), compare=False)
+    clues: Clues | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         shift = [] if self.shift is None else [str(self.shift)]
@@ -130,10 +134,44 @@ class Estimate:
         by_metric = {name.removeprefix("min_"): limit for name, limit in minima.items()}
         return Gates(max_error, max_upper, by_metric, each_group).failures(self)
 
+    def audit(self, seed: int = 0, **options: Any) -> Audit:
+        """Begin to turn a few well-chosen labels into a proved interval.
+
+        Parameters
+        ----------
+        seed : int, default=0
+            Of the draws.
+        **options
+            `limit`, `width`, `budget`, `metric`, `positive`, `new_classes`, `file` and `delta`:
+            see `Audit`. By default `delta` is this estimate's.
+
+        Returns
+        -------
+        Audit
+            Ask it for rows with `next(n)`, and answer with `record({position: label})`.
+        """
+        return Audit(self.guide(), seed=seed, **{"delta": self.delta, **options})
+
+    def guide(self) -> Guide:
+        """What an audit of this target starts from."""
+        assert self.decisions is not None
+        return Guide(
+            self.classes,
+            self.decisions,
+            self.error,
+            self.lower,
+            self.upper,
+            self.row_risk,
+            self.label_probabilities,
+            confidence=self.clues.confidence() if self.clues else None,
+            features=self.clues.features() if self.clues else None,
+        )
+
     def to_dict(self, rows: bool = True) -> dict[str, Any]:
         """Values that JSON can hold. Without `rows`, `row_risk` is left out."""
         of_rows = ("row_risk", "group_row_risk", "decisions", "label_probabilities", "by_group")
         values = {name: value for name, value in vars(self).items() if name not in of_rows}
+        del values["clues"]
         values["shift"] = self.shift and asdict(self.shift)
         values["confusion"] = None if self.confusion is None else self.confusion.to_numpy()
         for name, key in (("per_class", "class"), ("groups", "group")):

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import safetensors.numpy
 
+from shiftbound._support.atomic import write_atomically
+from shiftbound._support.checksums import files_digest
 from shiftbound._support.errors import InputError
 from shiftbound._support.wording import listed
 from shiftbound.data.classes import BLANK, Classes, classes_in, spellings_of
@@ -47,6 +50,8 @@ class Options:
     score_kind: ScoreKind | None = None
     logits: bool | None = None
     threshold: float | None = None
+    cache: Path | None = None
+    """A folder that keeps the features of images, for a command that is run again and again."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ class Loaded:
     target_labels: pd.Series | None
     """By position. None unless some row has one."""
     notes: list[str]
+    answer_columns: list[str]
+    """The label's column, and those of the model's outputs."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +148,7 @@ def load(source_path: Path, target_path: Path, options: Options) -> Loaded:
     shown += [grouping.name] if grouping else []
     identifiers = target.table.frame[[name for name in target.table.frame if name in shown]]
     known = _target_labels(target.table, roles.label, checked.outputs.classes)
-    return Loaded(assessor, checked, target, identifiers, grouping, known, notes)
+    return Loaded(assessor, checked, target, identifiers, grouping, known, notes, not_features)
 
 
 def _roles(source: OwnFile, options: Options, features: set[str]) -> _Roles:
@@ -183,13 +190,23 @@ def _features(
     source: OwnFile, target: OwnFile, tables: list[Table], options: Options
 ) -> tuple[Any, Any]:
     if source.images is not None and target.images is not None:
-        from shiftbound.features.images import encode_files
-
-        rows = encode_files([*source.images, *target.images], options.weights)
+        rows = _encoded([*source.images, *target.images], options.weights, options.cache)
         return rows[: len(source.images)], rows[len(source.images) :]
     if source.matrix is not None:
         return source.matrix, target.matrix
     return tables[0], tables[1]
+
+
+def _encoded(images: list[Path], weights: str, cache: Path | None) -> Any:
+    file = cache and cache / f".features-{files_digest(images, weights)}.safetensors"
+    if file and file.exists():
+        return safetensors.numpy.load(file.read_bytes())["features"]
+    from shiftbound.features.images import encode_files
+
+    rows = encode_files(images, weights)
+    if file:
+        write_atomically(file, safetensors.numpy.save({"features": np.ascontiguousarray(rows)}))
+    return rows
 
 
 def _grouping(source: Table, target: Table, by: str | None) -> Grouping | None:

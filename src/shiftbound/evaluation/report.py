@@ -32,6 +32,15 @@ def files(
     return {file: text.encode() for file, text in texts.items()}
 
 
+def template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters["percentage"] = percentage
+    return environment.get_template(name)
+
+
 def _suspects(estimate: Estimate, identifiers: pd.DataFrame) -> pd.DataFrame | None:
     """Every row, the likeliest mistakes first."""
     if estimate.row_risk is None:
@@ -58,12 +67,7 @@ def _page(name: str, estimate: Estimate, gates: Gates, suspects: pd.DataFrame | 
         trend = None if estimate.groups is None else _trend(estimate, estimate.groups, gates)
     if suspects is not None:
         suspects = suspects.head(_SHOWN_ROWS).assign(risk=lambda rows: rows.risk.map(percentage))
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.filters["percentage"] = percentage
-    return environment.get_template("estimate.html").render(
+    return template("estimate.html").render(
         name=name,
         estimate=estimate,
         verdict=verdict(estimate, gates),

@@ -11,6 +11,7 @@ from shiftbound.estimators.evidence import Array, Evidence
 from shiftbound.estimators.metrics import class_metrics, expected_metrics
 from shiftbound.evaluation.assessment import Assessment
 from shiftbound.evaluation.assessor import MIN_TARGET_ROWS, Assessor, Target
+from shiftbound.evaluation.audit.clues import Clues
 from shiftbound.evaluation.estimate import Estimate
 from shiftbound.evaluation.groups import Group, Grouping, assess_groups
 from shiftbound.evaluation.shift import InputShift, looks_memorised
@@ -49,7 +50,8 @@ def sum_up(
         wrong = assessor.wrong[assessor.rows if source_rows is None else source_rows]
         return _estimate(found, method, delta, wrong, classes.names, assessor.has_scores)
 
-    whole = replace(described(found), shift=shift, notes=tuple(notes))
+    clues = Clues(target, assessor.encoder(target))
+    whole = replace(described(found), shift=shift, notes=tuple(notes), clues=clues)
     if grouping is None:
         return whole
     groups, remarks = assess_groups(assessor, target, grouping, method, delta)

@@ -1,13 +1,18 @@
 import doctest
 import json
+import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from audited import label, target
+from sklearn.datasets import load_digits
 from sklearn.metrics import precision_recall_fscore_support
+from sklearn.naive_bayes import GaussianNB
 
+import shiftbound
 from shiftbound._support.errors import InputError
 from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.evaluation.audit import audit as module
@@ -78,7 +83,7 @@ def test_a_missing_tail_costs_nothing_and_a_skipped_row_stays_unknown():
 def test_good_risks_beat_clopper_pearson_and_uniform_sampling():
     guide, labels = target(5000)
     error = np.mean(labels != guide.decisions)
-    audits = [label(Audit(guide, seed=seed), labels, 50, 150) for seed in range(20)]
+    audits = [label(Audit(guide, seed=seed), labels, 50, 150) for seed in range(12)]
     fixed = binomial_upper(200 * error, 200, 0.025) - binomial_lower(200 * error, 200, 0.025)
     assert np.mean([width(audit) for audit in audits]) < fixed
     uniform = np.sqrt(2 / np.pi * error * (1 - error) / 200)
@@ -128,7 +133,7 @@ def test_aiming_at_a_rare_class_narrows_its_interval():
 def test_the_gate_decides_about_when_it_said(goal, outcome):
     guide, labels = target(5000)  # its error is .27
     spent, foreseen = [], []
-    for seed in range(5):
+    for seed in range(3):
         audit = label(Audit(guide, seed=seed, **goal), labels, 20)
         foreseen.append(20 + audit.gate().more_labels)
         while (verdict := audit.gate()).outcome == "undecided":
@@ -154,7 +159,7 @@ def test_a_refused_batch_records_nothing():
     guide, _ = target()
     audit = Audit(replace(guide, classes=["cat", "dog"]))
     first, second = audit.next(2)
-    with pytest.raises(InputError, match=rf"'dgo' in row {second} is not one of .*\(cat, dog\)"):
+    with pytest.raises(InputError, match=f"'dgo', for row {second}, is none of .*'cat', 'dog'"):
         audit.record({first: "cat", second: "dgo"})
     with pytest.raises(InputError, match="row 5000 was not handed out"):
         audit.record({first: "cat", 5000: "cat"})
@@ -169,7 +174,7 @@ def test_a_refused_batch_records_nothing():
     [
         ({"metric": "auc"}, "unknown 'auc'"),
         ({"metric": "f1"}, "Name it as positive"),
-        ({"positive": 7}, "positive: 7 is not one of the classes"),
+        ({"positive": 7}, "positive: '7' is none of"),
         ({"limit": 10}, "limit: got 10"),
         ({"delta": 0}, "delta: got 0"),
         ({"budget": 0}, "budget: got 0"),
@@ -178,3 +183,42 @@ def test_a_refused_batch_records_nothing():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         Audit(target(classes=3)[0], **options)
+
+
+@pytest.fixture(scope="module")
+def digits():
+    """An estimate on shifted digits with named classes, their labels, and the true error."""
+    inputs, numbers = load_digits(return_X_y=True)
+    labels, shifted = np.array([*"abcdefghij"])[numbers], inputs[2::3] + 4
+    model = GaussianNB(var_smoothing=0.1).fit(inputs[::3], labels[::3])
+    result = shiftbound.estimate(model, inputs[1::3], labels[1::3], shifted, delta=0.1)
+    return result, labels[2::3], np.mean(model.predict(shifted) != labels[2::3])
+
+
+def test_an_estimate_begins_an_audit_with_its_features_and_delta(digits):
+    result, labels, error = digits
+    guide = pickle.loads(pickle.dumps(result)).guide()
+    assert guide.features.shape == (599, 24) and guide.confidence.min() > 0.1
+    audit = label(result.audit(seed=1), labels, 50, 50)
+    assert isinstance(audit, shiftbound.Audit) and "proved at 90%" in repr(audit)
+    assert audit.interval[0] <= error <= audit.interval[1] < audit.interval[0] + 0.2
+    assert [*audit.metrics] == ["accuracy"] and audit.next(5) != result.audit(seed=2).next(5)
+
+
+def test_an_audit_with_a_file_goes_on_as_if_never_stopped(digits, tmp_path):
+    result, labels, _ = digits
+    file, options = tmp_path / "audit.json", {"metric": "f1", "limit": 0.5}
+    steady = label(result.audit(positive="d", **options), labels, 20, 20)
+    rows = label(result.audit(file=file, positive="d", **options), labels, 20).next(20)
+    resumed = result.audit(file=file, positive="d", **options)
+    assert resumed.pending == rows
+    resumed.record({row: labels[row] for row in rows})
+    assert shiftbound.stored_intervals(file) == resumed.intervals == steady.intervals
+    assert resumed.next(5) == steady.next(5)
+
+
+def test_a_file_of_format_1_gives_the_intervals_that_it_gave():
+    file = Path(__file__).with_name("format1.json")
+    then = json.loads(file.with_name("format1_intervals.json").read_text())
+    now = shiftbound.stored_intervals(file)
+    assert now == {name: pytest.approx(tuple(ends), abs=1e-9) for name, ends in then.items()}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,15 +12,16 @@ import pandas as pd
 
 from shiftbound._support.errors import InputError
 from shiftbound._support.seeds import derive_seed
+from shiftbound._support.wording import quoted
 from shiftbound.bounds.betting import Array
-from shiftbound.data.classes import Classes
+from shiftbound.data.classes import UNKNOWN, Classes
 from shiftbound.evaluation.audit.beliefs import Belief
 from shiftbound.evaluation.audit.guide import Guide
 from shiftbound.evaluation.audit.ledger import (
-    UNKNOWN,
     Kind,
     Ledger,
     Metric,
+    as_interval,
     as_loss,
     kind_of,
     metric_name,
@@ -28,6 +30,7 @@ from shiftbound.evaluation.audit.mistakes import Forecast, MistakeModel, compact
 from shiftbound.evaluation.audit.planning import Goal, Plan
 from shiftbound.evaluation.audit.prior import Prior
 from shiftbound.evaluation.audit.sampling import boldness, describe_draws, draw_order
+from shiftbound.evaluation.audit.state import State, Subject
 from shiftbound.evaluation.audit.verdict import Verdict, judge
 
 if TYPE_CHECKING:
@@ -65,6 +68,9 @@ class Audit:
         from `limit` or `width`. Without them it is 200, or more for a rare class.
     new_classes
         Labels that the model cannot predict. Any other unknown label is refused as a typo.
+    file
+        A JSON file that keeps every draw and label as it comes. If it exists, the audit goes on
+        from there; another target or model is refused.
 
     Examples
     --------
@@ -88,15 +94,15 @@ class Audit:
         width: float | None = None,
         budget: int | None = None,
         new_classes: Sequence[Any] = (),
+        file: str | Path | None = None,
     ) -> None:
         if not 0 < delta < 1:
             raise InputError(f"delta: got {delta}. It is the chance of failure, between 0 and 1.")
         self.goal, self.seed, self._guide = Goal(metric, limit, width, budget), seed, guide
-        self.classes = [*guide.classes]
-        chosen = 1 if len(self.classes) == 2 else None
-        if positive is not None:
-            chosen = int(self.class_indices(pd.Series([positive]), "positive", "")[0])
-        self.add_classes(new_classes)
+        self.matcher, self._file = Classes(guide.classes), None if file is None else Path(file)
+        chosen = 1 if len(guide.classes) == 2 else None
+        if positive is not None and (chosen := self.matcher.index(positive)) < 0:
+            raise InputError(f"positive: '{positive}' is none of {quoted(self.classes, 20)}.")
         self.ledger = Ledger(
             delta,
             Prior.of(guide.error, guide.lower, guide.upper),
@@ -105,7 +111,11 @@ class Audit:
             predicted_positives=int(np.sum(guide.decisions == chosen)),
             first_limit=None if limit is None else (metric, limit),
         )
+        if self._file and self._file.exists():
+            self._resume(self._file, positive)
+        self.add_classes(new_classes)
         self._beliefs: dict[Kind, Belief] = {}
+        self._paths: dict[Metric, Array] = {}
         self._check_metric(metric)
 
     def next(self, n: int = 20) -> list[int]:
@@ -134,6 +144,7 @@ class Audit:
                 order, scores, belief.risk[left], belief.groups[left], expected, bold
             )
         ledger.add(left[order], self._guide.decisions[left[order]], draws)
+        self._save()
         return [*map(int, left[order])]
 
     def record(self, labels: Mapping[int, Any]) -> None:
@@ -152,29 +163,28 @@ class Audit:
                 f"labels: row {given.index[draws < 0].tolist()[0]!r} was not handed out. Only rows "
                 "from next() can count, since the interval rests on their being drawn at random."
             )
-        filled = (given.notna() & (given.astype(str).str.strip() != "")).to_numpy()
-        indices = np.full(len(given), UNKNOWN)
-        indices[filled] = self.class_indices(
-            given[filled], "labels", " If it is a class that the model lacks, use add_classes."
-        )
-        self.ledger.labels[draws] = indices
-        self._beliefs.clear()
+        indices = self.matcher.indices(given)
+        if len(unknown := given[indices == UNKNOWN]):
+            raise InputError(
+                f"labels: {unknown.iloc[0]!r}, for row {unknown.index[0]}, is none of the classes "
+                f"{quoted(self.classes, 20)}. If it is one that the model lacks, name it in "
+                "new_classes or add_classes()."
+            )
+        if np.any(self.ledger.labels[draws] != indices):
+            self.ledger.labels[draws] = indices
+            self._beliefs.clear()
+            self._paths.clear()
+            self._save()
 
     def add_classes(self, names: Sequence[Any]) -> None:
         """Accept labels that the model cannot predict. A row with such a label is wrong."""
-        added = pd.Series([names] if isinstance(names, str) else [*names], dtype=object)
-        self.classes = [*Classes(self.classes).extended(added, "new_classes").names]
+        given = pd.Series([names] if isinstance(names, str) else [*names], dtype=object)
+        self.matcher = self.matcher.extended(given, "new_classes")
 
-    def class_indices(self, labels: pd.Series, name: str, remedy: str) -> Array:
-        indices = Classes(self.classes).indices(labels)
-        if (unknown := indices < 0).any():
-            shown = ", ".join(map(str, self.classes[:20])) + (", ..." if self.classes[20:] else "")
-            row = f" in row {labels.index[unknown][0]}" if remedy else ""
-            raise InputError(
-                f"{name}: {_plain(labels[unknown].iloc[0])!r}{row} is not one of the classes "
-                f"({shown}).{remedy}"
-            )
-        return indices
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The labels that `record` accepts."""
+        return self.matcher.names
 
     @property
     def labelled(self) -> int:
@@ -233,13 +243,18 @@ class Audit:
             f"{self.labelled:,} of {ledger.target_rows:,} rows are labelled. "
             f"Each interval is proved at {100 * (1 - ledger.delta):g}%."
         ]
-        for metric in self._metrics():
-            if metric == "accuracy" != self.goal.metric:
-                continue
-            value, (lower, upper) = self._measure(metric)
-            guess = "n/a" if np.isnan(value) else f"{value:.1%}"
-            lines.append(f"{self.title(metric):<24} {guess:>6}   {lower:6.1%} to {upper:.1%}")
+        lines += [f"{name:<24}{guess:>6}   {ends}" for name, guess, ends in self.summary()]
         return "\n".join(lines)
+
+    def summary(self) -> list[tuple[str, str, str]]:
+        """Each metric's name, estimate and interval, as text."""
+        lines = []
+        for metric in self._metrics():
+            if metric != "accuracy" or metric == self.goal.metric:
+                value, (lower, upper) = self._measure(metric)
+                guess = "n/a" if np.isnan(value) else f"{value:.1%}"
+                lines.append((self.title(metric), guess, f"{lower:.1%} to {upper:.1%}"))
+        return lines
 
     def title(self, metric: Metric) -> str:
         """A metric's name for people, with its class."""
@@ -269,7 +284,7 @@ class Audit:
 
         axes = axes or pyplot.subplots(figsize=(6, 3.2), layout="constrained")[1]
         metric, labels = self.goal.metric, np.r_[0, np.cumsum(self.ledger.known)]
-        path = self.ledger.path(metric)
+        path, labels = self._path(metric), labels[: self.ledger.answered + 1]
         value, interval = self._measure(metric)
         path = path if metric == "error" else 1 - path[:, ::-1]
         ends = np.minimum(path[:, 0], interval[0]), np.maximum(path[:, 1], interval[1])
@@ -288,21 +303,39 @@ class Audit:
 
     def _measure(self, metric: Metric) -> tuple[float, tuple[float, float]]:
         loss, bounds = self._loss(metric)
-        lower, upper = sorted(as_loss(metric, bound) for bound in bounds)
-        return as_loss(metric, loss), (lower, upper)
+        return as_loss(metric, loss), as_interval(metric, bounds)
 
     def _loss(self, metric: Metric) -> tuple[float, tuple[float, float]]:
-        """The estimate, and the proved bounds widened to hold it with one standard error to spare.
+        loss, standard_error = self._guess(metric)
+        bounds = self.ledger.widened(metric, self._path(metric)[-1], loss, standard_error)
+        return float(np.clip(loss, *bounds)), bounds
 
-        Widening is always safe. It keeps a run of bad luck from leaving a sliver, or nothing.
-        """
-        ledger, belief = self.ledger, self._belief(kind_of(metric))
-        loss, spare = belief.loss(ledger, metric), belief.standard_error(ledger, metric)
-        lower, upper = ledger.path(metric)[-1]
-        bounds = np.clip(
-            [np.fmin(lower, loss - spare), np.fmax(upper, loss + spare)], *ledger.certain(metric)
-        )
-        return float(np.clip(loss, *bounds)), (float(bounds[0]), float(bounds[1]))
+    def _guess(self, metric: Metric) -> tuple[float, float]:
+        belief = self._belief(kind_of(metric))
+        return belief.loss(self.ledger, metric), belief.standard_error(self.ledger, metric)
+
+    def _save(self) -> None:
+        if self._file:
+            guesses = {metric: self._guess(metric) for metric in self._metrics()}
+            subject = Subject.of(self._guide)
+            State.of(self.ledger, subject, int(self.seed), self.classes, guesses).write(self._file)
+
+    def _resume(self, file: Path, positive: Any) -> None:
+        state, wanted = State.read(file), self.ledger.positive
+        state.check(file, Subject.of(self._guide), self.ledger.delta, self.seed)
+        self.add_classes(state.classes)
+        self.ledger = state.ledger([*map(self.matcher.index, state.classes)])
+        if positive is not None and wanted != self.ledger.positive:
+            began = "no class" if state.positive is None else f"'{state.classes[state.positive]}'"
+            raise InputError(
+                f"The audit in {file} began with {began} as positive, not '{positive}'."
+            )
+
+    def _path(self, metric: Metric) -> Array:
+        metric = "error" if kind_of(metric) == "error" else metric  # accuracy has the same loss
+        if metric not in self._paths:
+            self._paths[metric] = self.ledger.path(metric)
+        return self._paths[metric]
 
     @cached_property
     def _models(self) -> dict[Kind, MistakeModel]:
@@ -310,10 +343,12 @@ class Audit:
         features = None if guide.features is None else compact(guide.features)
         rows = guide.decisions, features, guide.confidence
         models: dict[Kind, MistakeModel] = {"error": MistakeModel(guide.risk(), *rows)}
+        if (positive := self.ledger.positive) is None:
+            return models
         if len(guide.classes) == 2:  # every mistake is a false positive or a false negative
             models["class"] = models["error"]
-        elif self.ledger.positive is not None:
-            models["class"] = MistakeModel(guide.class_risk(self.ledger.positive), *rows)
+        else:
+            models["class"] = MistakeModel(guide.class_risk(positive), *rows)
         return models
 
     def _belief(self, kind: Kind) -> Belief:

@@ -1,7 +1,7 @@
 """What is known of a target before any label."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ class Guide:
         The model's own probability for each of its decisions.
     features
         A numeric matrix in which like rows lie close together, to learn where the mistakes are.
+    contents
+        Digests of the target's parts, by name. A stored audit is resumed only if they are the same.
     """
 
     classes: Sequence[Any]
@@ -38,6 +40,7 @@ class Guide:
     label_probabilities: Array | None = None
     confidence: Array | None = None
     features: Array | None = None
+    contents: Mapping[str, str] = field(default_factory=dict)
 
     def risk(self) -> Array:
         if self.row_risk is None:

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 
 from shiftbound.bounds.betting import Array, Draws, Loss, confidence_sequence
+from shiftbound.data.classes import BLANK
 from shiftbound.evaluation.audit.prior import Prior
 
 Metric = Literal["error", "accuracy", "precision", "recall", "f1"]
 Kind = Literal["error", "class"]
 """What counts as a mistake: any wrong decision, or a false positive or negative of one class."""
 
-UNKNOWN = -1
 ROUNDING = 1e-12  # so that 1 - 0.7 is at most 0.3
 _SHARE_FOR_LIMIT = 0.97
 _SHARE_BY_PRIOR = (0.4, 0.85)  # more for the upper bound, which is what most users wait for
@@ -33,6 +33,11 @@ def as_loss(metric: Metric, value: float) -> float:
     return value if metric == "error" else 1 - value
 
 
+def as_interval(metric: Metric, bounds: tuple[float, float]) -> tuple[float, float]:
+    """From bounds on the loss."""
+    return bounds if metric == "error" else (1 - bounds[1], 1 - bounds[0])
+
+
 @dataclass
 class Ledger:
     """Rows in the order in which they were drawn. Classes are indices.
@@ -43,8 +48,10 @@ class Ledger:
         How many rows the target has, and how many of them the model puts in class `positive`.
     first_limit
         The metric and limit that the audit began with, if any. Delta is spent with them in mind.
+    batches
+        How many rows were drawn at each request.
     rows, decisions, labels
-        For each draw: the row's position, the model's decision, and the label or `UNKNOWN`.
+        For each draw: the row's position, the model's decision, and the label or `BLANK`.
     draws
         For each kind of mistake, what was fixed before each draw.
     """
@@ -55,6 +62,7 @@ class Ledger:
     positive: int | None
     predicted_positives: int
     first_limit: tuple[Metric, float] | None
+    batches: list[int] = field(default_factory=list)
     rows: Array = field(default_factory=lambda: np.zeros(0, int))
     decisions: Array = field(default_factory=lambda: np.zeros(0, int))
     labels: Array = field(default_factory=lambda: np.zeros(0, int))
@@ -62,12 +70,21 @@ class Ledger:
 
     @property
     def known(self) -> Array:
-        return np.asarray(self.labels != UNKNOWN)
+        return np.asarray(self.labels != BLANK)
+
+    @property
+    def answered(self) -> int:
+        """The number of draws up to the last that has a label."""
+        return int(np.flatnonzero(self.known).max(initial=-1)) + 1
 
     def add(self, rows: Array, decisions: Array, draws: dict[Kind, Draws]) -> None:
+        self.batches.append(len(rows))
         self.rows, self.decisions = np.r_[self.rows, rows], np.r_[self.decisions, decisions]
-        self.labels = np.r_[self.labels, np.full(len(rows), UNKNOWN)]
+        self.labels = np.r_[self.labels, np.full(len(rows), BLANK)]
         self.draws = {k: self.draws[k] + new if self.draws else new for k, new in draws.items()}
+
+    def by_batch(self) -> list[Array]:
+        return np.split(self.rows, np.cumsum(self.batches, dtype=int))[:-1]
 
     def outcomes(self, kind: Kind) -> Array:
         """For each draw: 1 for a mistake, 0 for none, NaN without a label."""
@@ -101,17 +118,38 @@ class Ledger:
         return np.asarray((decisions == self.positive) & (kind == "class"), int)
 
     def path(self, metric: Metric) -> Array:
-        """The proved bounds on the loss after 0, 1, 2, ... draws, as rows of (lower, upper)."""
-        if not self.draws:
+        """Rows of (lower, upper): the proved bounds on the loss after 0, 1, 2, ... draws.
+
+        It ends with the last draw that has a label, so handing out rows changes nothing.
+        """
+        if not (used := slice(self.answered)).stop:
             return np.array([self.certain(metric)])
         kind, spending = kind_of(metric), self._spending(metric)
         lower, upper = confidence_sequence(
-            self.draws[kind], self.outcomes(kind), self.loss(metric), self.delta, *spending
+            self.draws[kind][used],
+            self.outcomes(kind)[used],
+            self.loss(metric),
+            self.delta,
+            *spending,
         )
         if kind == "error":
             rows = self.target_rows  # a whole number of them are wrong
             lower, upper = np.ceil(lower * rows - 1e-6) / rows, np.floor(upper * rows + 1e-6) / rows
         return np.column_stack([lower, upper])
+
+    def widened(
+        self, metric: Metric, bounds: Array, guess: float, standard_error: float
+    ) -> tuple[float, float]:
+        """Bounds on the loss, made to hold the guess with one standard error to spare.
+
+        Widening is always safe. It keeps a run of bad luck from leaving a sliver, or nothing.
+        """
+        ends = (
+            np.fmin(bounds[0], guess - standard_error),
+            np.fmax(bounds[1], guess + standard_error),
+        )
+        lower, upper = np.clip(ends, *self.certain(metric))
+        return float(lower), float(upper)
 
     def dividing_loss(self, metric: Metric, limit: float) -> float:
         """A loss that lies between all that keep the limit and all that break it."""

@@ -5,12 +5,14 @@ learns how far to trust them, which predicted classes fail, and which neighbourh
 can make the interval wrong: a poor forecast only makes it wider.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 from scipy.optimize import brentq
 from scipy.special import expit, logit
+from sklearn.utils.extmath import randomized_svd
 
 from shiftbound.bounds.betting import Array
 
@@ -19,7 +21,9 @@ _TRUST = 0.5  # the prior slope on the label-free log odds, which shifts make ov
 _OFFSET, _SLOPE, _BY_CONFIDENCE, _BY_DECISION, _LOCAL = 0.8, 0.35, 0.4, 0.8, 1.8
 _DECAY = 1.5  # of the correlation, per typical distance between two rows
 _LEAST_RISK = 0.005
-_LANDMARKS, _COMPONENTS, _FITTED_ROWS, _CHUNK = 256, 24, 2000, 4096
+_NEWTON_STEPS = 5
+_LANDMARKS, _COMPONENTS, _CHUNK = 256, 24, 1024
+FITTED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -30,17 +34,20 @@ class Forecast:
     left_out: Array
 
 
-def compact(features: Array) -> Array:
-    """The leading principal components, scaled so that two rows typically lie 1 apart."""
-    sample = np.asarray(features[:: 1 + len(features) // _FITTED_ROWS], np.float32)
+def projection(sample: Array) -> Callable[[Array], Array]:
+    """Onto the sample's leading principal components, so that two rows typically lie 1 apart."""
+    sample = np.asarray(sample, np.float32)
     centre = sample.mean(0)
-    axes = np.eye(sample.shape[1], dtype=np.float32)
     if sample.shape[1] > _COMPONENTS:
-        from sklearn.utils.extmath import randomized_svd
-
         axes = randomized_svd(sample - centre, _COMPONENTS, n_iter=2, random_state=0)[2].T
+    else:
+        axes = np.eye(sample.shape[1], dtype=np.float32)
     spread = np.sqrt(2 * ((sample - centre) @ axes).var(0).sum())
-    return np.asarray((features @ axes - centre @ axes) / (spread or 1), np.float32)
+    return lambda rows: np.asarray((rows @ axes - centre @ axes) / (spread or 1), np.float32)
+
+
+def compact(features: Array) -> Array:
+    return projection(features[:: 1 + len(features) // FITTED_ROWS])(features)
 
 
 class MistakeModel:
@@ -70,24 +77,37 @@ class MistakeModel:
         root = np.linalg.cholesky(kernel[: len(landmarks)] + 0.02 * np.eye(len(landmarks)))
         basis = solve_triangular(root, kernel.T, lower=True).T
         weights, odds = np.zeros(len(landmarks)), self._prior[rows]
-        for _ in range(6):
+        for _ in range(_NEWTON_STEPS):
             risk = expit(odds)
             curvature = np.maximum(risk * (1 - risk), 0.1 * np.abs(mistakes - risk))  # damps Newton
-            hessian = cho_factor((basis.T * curvature) @ basis + np.eye(len(landmarks)))
-            weights += cho_solve(hessian, basis.T @ (mistakes - risk) - weights)
+            scaled = basis * np.sqrt(curvature)[:, None]
+            root_of_hessian = np.linalg.cholesky(scaled.T @ scaled + np.eye(len(landmarks)))
+            weights += cho_solve((root_of_hessian, True), basis.T @ (mistakes - risk) - weights)
             odds = self._prior[rows] + basis @ weights
-        spread = (basis * cho_solve(hessian, basis.T).T).sum(1)
+        spread = (solve_triangular(root_of_hessian, basis.T, lower=True) ** 2).sum(0)
         left_out = odds - spread * (mistakes - expit(odds)) / (1 - curvature * spread)
         pulls = solve_triangular(root.T, weights).astype(np.float32)
-        chunks = np.array_split(np.arange(len(self._prior)), 1 + len(self._prior) // _CHUNK)
-        learned = np.concatenate([self._kernel(chunk, landmarks) @ pulls for chunk in chunks])
-        return Forecast(expit(self._prior + learned), expit(left_out))
+        return Forecast(expit(self._prior + self._learned(landmarks, pulls)), expit(left_out))
 
     def _kernel(self, rows: Array, landmarks: Array) -> Array:
-        alike: Array = np.full((1, 1), _BY_DECISION**2, np.float32)
-        if self._features is not None:
-            left, right = self._features[rows], self._features[landmarks]
-            squares = (left**2).sum(1)[:, None] + (right**2).sum(1) - 2 * left @ right.T
-            alike = alike + _LOCAL**2 * np.exp(-_DECAY * np.sqrt(np.maximum(squares, 0)))
         same = self._decisions[rows, None] == self._decisions[landmarks]
-        return np.asarray(self._trends[rows] @ self._trends[landmarks].T + same * alike)
+        shared = self._trends[rows] @ self._trends[landmarks].T
+        return np.asarray(shared + same * self._likeness(rows, landmarks))
+
+    def _learned(self, landmarks: Array, pulls: Array) -> Array:
+        """`_kernel(all rows, landmarks) @ pulls`, without its blocks of zeros."""
+        learned = self._trends @ (pulls @ self._trends[landmarks])
+        for decision in np.unique(self._decisions[landmarks]):
+            own = self._decisions[landmarks] == decision
+            rows = np.flatnonzero(self._decisions == decision)
+            for chunk in np.array_split(rows, 1 + len(rows) // _CHUNK):
+                learned[chunk] += self._likeness(chunk, landmarks[own]) @ pulls[own]
+        return np.asarray(learned)
+
+    def _likeness(self, rows: Array, landmarks: Array) -> Array:
+        """The covariance that rows share when the model puts them in the same class."""
+        if self._features is None:
+            return np.full((len(rows), len(landmarks)), _BY_DECISION**2, np.float32)
+        left, right = self._features[rows], self._features[landmarks]
+        squares = (left**2).sum(1)[:, None] + (right**2).sum(1) - left @ (2 * right.T)
+        return np.asarray(_BY_DECISION**2 + _LOCAL**2 * np.exp(-_DECAY * np.sqrt(np.abs(squares))))
