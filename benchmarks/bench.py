@@ -19,7 +19,7 @@ from typing import Any
 
 from speed.cases import CASES, config_of
 
-from shiftbound.job import configure_process, peak_megabytes
+from shiftbound.pipeline.execution.process import configure_process, peak_megabytes
 
 _FOLDER = Path(__file__).parent
 

@@ -25,8 +25,8 @@ from shiftbound.estimators import auto, auto_weights
 from shiftbound.estimators.evidence import Array, Evidence, Outputs, Shift, Source
 from shiftbound.estimators.signals import signals
 from shiftbound.features.standardising import Standardiser
+from shiftbound.pipeline.analyses.estimates.scoring import auroc
 from shiftbound.settings.estimators import ESTIMATORS
-from shiftbound.tasks.scoring import auroc
 
 QUICK_RIVALS = ["ac", "doc", "atc", "cot", "cott", "gde", "agreement_on_the_line"]
 SLOW_RIVALS = ["dis2", "proxy_risk", "self_training"]

@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from shiftbound.job import peak_megabytes
+from shiftbound.pipeline.execution.process import peak_megabytes
 
 
 def time_estimate(rows: int, width: int) -> str:

@@ -22,11 +22,11 @@ from shiftbound.networks.dense import linear, mlp
 from shiftbound.networks.divided import dense
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
+from shiftbound.pipeline.workflow import load_features
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.training.invariant import train_invariant, with_discriminator
 from shiftbound.training.samples import Labelled, Unlabelled
 from shiftbound.training.supervised import train_classifier
-from shiftbound.workflow import load_features
 
 Array = NDArray[Any]
 Rows = tuple[Array, Array]

@@ -1,28 +1,24 @@
-# Every stage inherits this rule. A job is a list of keyed tasks, and its output says they are stored.
 rule data:
+    """Read each domain, drop its duplicates and shuffle it."""
     input:
-        earlier_jobs,
+        readings=earlier_jobs("data"),
     output:
-        touch("{cache}/jobs/{stage}/{name}.done"),
+        stored=touch("{cache}/jobs/data/{job}.done"),
     log:
-        "{cache}/logs/{stage}/{name}.log",
+        "{cache}/logs/data/{job}.log",
     benchmark:
-        "{cache}/benchmarks/{stage}/{name}.tsv"
-    wildcard_constraints:
-        stage="data",
-    priority: urgency
+        "{cache}/benchmarks/data/{job}.tsv"
+    priority: urgency("data")
     conda:
         "../envs/shiftbound.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: described(wildcards)["mem_mb"] * attempt,
-        runtime=lambda wildcards, attempt: described(wildcards)["runtime"] * attempt,
-        gpu=lambda wildcards: described(wildcards)["gpu"],
-        slurm_account=lambda wildcards: described(wildcards)["account"],
-        slurm_partition=lambda wildcards: described(wildcards)["partition"],
-    params:
-        source=lambda wildcards: SOURCE,
+        mem_mb=memory("data"),
+        runtime=minutes("data"),
+        gpu=0,
+        slurm_account=from_cluster("data", "account"),
+        slurm_partition=from_cluster("data", "partition"),
     message:
-        "Reading domains: {wildcards.name}"
+        "Reading domains: {wildcards.job}"
     script:
         "../scripts/run_job.py"

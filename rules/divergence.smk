@@ -1,6 +1,24 @@
-# The critics of Theorems 3 to 5 and Corollary 1, and two-sample statistics.
-use rule data as divergence with:
-    wildcard_constraints:
-        stage="divergence",
+rule divergence:
+    """Train the critics that measure how far the target is from the source."""
+    input:
+        models=earlier_jobs("divergence"),
+    output:
+        stored=touch("{cache}/jobs/divergence/{job}.done"),
+    log:
+        "{cache}/logs/divergence/{job}.log",
+    benchmark:
+        "{cache}/benchmarks/divergence/{job}.tsv"
+    priority: urgency("divergence")
+    conda:
+        "../envs/shiftbound.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory("divergence"),
+        runtime=minutes("divergence"),
+        gpu=gpus("divergence"),
+        slurm_account=from_cluster("divergence", "account"),
+        slurm_partition=from_cluster("divergence", "partition"),
     message:
-        "Training critics: {wildcards.name}"
+        "Training critics: {wildcards.job}"
+    script:
+        "../scripts/run_job.py"

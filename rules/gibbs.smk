@@ -1,6 +1,24 @@
-# Gaussian posteriors, with or without DANN, and the predictions of their draws.
-use rule data as gibbs with:
-    wildcard_constraints:
-        stage="gibbs",
+rule gibbs:
+    """Train Gaussian posteriors, with or without DANN, and keep their draws' predictions."""
+    input:
+        models=earlier_jobs("gibbs"),
+    output:
+        stored=touch("{cache}/jobs/gibbs/{job}.done"),
+    log:
+        "{cache}/logs/gibbs/{job}.log",
+    benchmark:
+        "{cache}/benchmarks/gibbs/{job}.tsv"
+    priority: urgency("gibbs")
+    conda:
+        "../envs/shiftbound.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory("gibbs"),
+        runtime=minutes("gibbs"),
+        gpu=gpus("gibbs"),
+        slurm_account=from_cluster("gibbs", "account"),
+        slurm_partition=from_cluster("gibbs", "partition"),
     message:
-        "Training and sampling posteriors: {wildcards.name}"
+        "Training and sampling posteriors: {wildcards.job}"
+    script:
+        "../scripts/run_job.py"

@@ -1,6 +1,24 @@
-# DANN candidates and check models, and the searches for disagreement among them.
-use rule data as proxy with:
-    wildcard_constraints:
-        stage="proxy",
+rule proxy:
+    """Train DANN candidates and check models, and search for disagreement among them."""
+    input:
+        features=earlier_jobs("proxy"),
+    output:
+        stored=touch("{cache}/jobs/proxy/{job}.done"),
+    log:
+        "{cache}/logs/proxy/{job}.log",
+    benchmark:
+        "{cache}/benchmarks/proxy/{job}.tsv"
+    priority: urgency("proxy")
+    conda:
+        "../envs/shiftbound.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory("proxy"),
+        runtime=minutes("proxy"),
+        gpu=gpus("proxy"),
+        slurm_account=from_cluster("proxy", "account"),
+        slurm_partition=from_cluster("proxy", "partition"),
     message:
-        "Training check models: {wildcards.name}"
+        "Training check models: {wildcards.job}"
+    script:
+        "../scripts/run_job.py"

@@ -1,6 +1,25 @@
-# Tables, figures and the page, keyed like any other result.
-use rule data as report with:
-    wildcard_constraints:
-        stage="report",
+rule report:
+    """Collect rows, and draw the tables and figures that rest on the same ones.
+
+    On one machine this runs inside Snakemake's process, which has the libraries loaded already.
+    """
+    input:
+        rows=earlier_jobs("report"),
+    output:
+        stored=touch("{cache}/jobs/report/{job}.done"),
+    log:
+        "{cache}/logs/report/{job}.log",
+    benchmark:
+        "{cache}/benchmarks/report/{job}.tsv"
+    priority: urgency("report")
+    threads: 1
+    resources:
+        mem_mb=memory("report"),
+        runtime=minutes("report"),
+        gpu=0,
+        slurm_account=from_cluster("report", "account"),
+        slurm_partition=from_cluster("report", "partition"),
     message:
-        "Making tables and figures: {wildcards.name}"
+        "Making tables and figures: {wildcards.job}"
+    run:
+        draw(output.stored)

@@ -1,9 +1,13 @@
+"""Run one job of any stage. Its description lies beside the marker that is its output."""
+
+import json
 import sys
+from pathlib import Path
 
+description = Path(snakemake.output.stored).with_suffix(".json")
 # A conda environment brings the libraries; shiftbound itself is the copy that planned the job.
-sys.path.append(snakemake.params.source)
+sys.path.append(json.loads(description.read_bytes())["source"])
 
-from shiftbound.job import run_job
+from shiftbound.pipeline.execution.process import run_job
 
-job = snakemake.wildcards
-run_job(job.cache, job.stage, job.name, snakemake.log[0])
+run_job(str(description), snakemake.log[0])

@@ -9,9 +9,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from shiftbound.study import jobs
-from shiftbound.study.worker import Worker
-from shiftbound.workflow import prepare
+from shiftbound.pipeline.execution.process import run_described
+from shiftbound.pipeline.workflow import prepare
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,22 +45,20 @@ def written_since(before, folder):
 def run_here(config, report=False):
     """Run a study's jobs in this process, and count what they stored."""
     before, study = stored(config["results_dir"]), prepare(config)
-    cache = study.store.root
-
-    def build(marker, run=True):
-        """As Snakemake does: only what has no marker, after what it waits for."""
-        if not marker.exists():
-            job = jobs.read_job(str(cache), marker.parent.name, marker.stem)
-            for earlier in job["after"]:
-                build(cache / earlier)
-            if run:
-                Worker(study.store, job).run()
-                marker.touch()
-
-    build(study.last_marker, run=report)
+    study.begin()
+    study.jobs_for(study.tasks)
+    for job in study.packer.jobs.values():
+        if not job.stored and (report or job.tasks[0].stage != "report"):
+            run_described(study.marker(job).with_suffix(".json"))
     if report:
         study.publish()
     return written_since(before, config["results_dir"])
+
+
+def planned_jobs(config):
+    study = prepare(config)
+    study.jobs_for(study.tasks)
+    return list(study.packer.jobs.values())
 
 
 def start_snakemake(config, folder, *arguments, root=ROOT):

@@ -16,8 +16,8 @@ from shiftbound.data.locate import find
 from shiftbound.data.readers import pdtb, reviews, rst
 from shiftbound.data.shifts import shifted
 from shiftbound.data.splits import split_rows
+from shiftbound.pipeline.tasks.reading import read_domain, unpack_domain
 from shiftbound.settings.datasets import DATASETS
-from shiftbound.tasks.reading import read_domain, unpack_domain
 
 HOME = {"art": "Art", "real_world": "Real World"}
 

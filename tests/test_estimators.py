@@ -12,8 +12,8 @@ from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.estimators import agreement, calibration, confidence, transport
 from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
 from shiftbound.measures.check_model import SourceModel
+from shiftbound.pipeline.analyses.estimates.scoring import auroc
 from shiftbound.settings.estimators import ESTIMATORS
-from shiftbound.tasks.scoring import auroc
 
 
 def rows(count, seed, shift=0.0):

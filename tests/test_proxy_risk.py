@@ -16,9 +16,8 @@ from shiftbound.measures.embedding import embedding_complexity, joint_risk
 from shiftbound.measures.proxy_risk import Domains, proxy_risk, worst_disagreement
 from shiftbound.measures.risk import predict, risk
 from shiftbound.networks.divided import convolutional, dense, discriminator
+from shiftbound.pipeline.analyses.proxy_risk.tasks import detection
 from shiftbound.settings.proxy import DisagreementSchedule, InvariantSchedule, Search
-from shiftbound.study.result import Result
-from shiftbound.tasks.scoring import error_detection
 from shiftbound.training.invariant import Classifier, train_invariant, with_discriminator
 from shiftbound.training.samples import Labelled
 
@@ -179,12 +178,10 @@ def test_the_networks_have_the_shapes_of_appendix_d(device):
 
 def test_f1_for_both_positive_classes():
     flagged, wrong = np.array([[1, 1, 0, 0, 0]], bool), np.array([[1, 0, 1, 1, 0]], bool)
-    found = error_detection(Result({"flagged": flagged}), Result({"wrong": wrong})).values["row"]
-    assert found == pytest.approx({"f1_wrong": 2 / 5, "f1_right": 2 / 5})
-    found = error_detection(
-        Result({"flagged": flagged}), Result({"wrong": flagged & wrong})
-    ).values["row"]
-    assert found == pytest.approx({"f1_wrong": 2 / 3, "f1_right": 6 / 7})
+    found = detection(flagged, wrong)
+    assert (found.f1_wrong, found.f1_right) == pytest.approx((2 / 5, 2 / 5))
+    found = detection(flagged, flagged & wrong)
+    assert (found.f1_wrong, found.f1_right) == pytest.approx((2 / 3, 6 / 7))
 
 
 def test_the_check_models_scores_equal_refitting_without_the_row():

@@ -10,16 +10,19 @@ from typing import Any
 
 import pandas as pd
 
-from shiftbound.project import SNAKEMAKE
-from shiftbound.settings.validation import load_study
-from shiftbound.study.graph import Graph, Task
-from shiftbound.study.jobs import describe_task
-from shiftbound.study.plan import plan_study
-from shiftbound.study.plan_samples import Samples
-from shiftbound.study.store import Store
-from shiftbound.study.worker import Worker
-from shiftbound.supplies import LocalSupplies
-from shiftbound.tasks.collecting import collect
+from shiftbound.commands.run import SNAKEMAKE
+from shiftbound.pipeline.analyses.bounds.rows import BoundRow
+from shiftbound.pipeline.analyses.comparisons.rows import AdaptabilityRow, GermainRow
+from shiftbound.pipeline.analyses.proxy_risk.rows import ProxyRow
+from shiftbound.pipeline.cache.graph import Graph, Task
+from shiftbound.pipeline.cache.store import Store
+from shiftbound.pipeline.execution.specs import Work
+from shiftbound.pipeline.execution.worker import Worker
+from shiftbound.pipeline.plan import plan_study
+from shiftbound.pipeline.planning.provider import DataProvider
+from shiftbound.pipeline.planning.rows import DivergenceRow, ModelRow, Rows
+from shiftbound.pipeline.planning.samples import Samples
+from shiftbound.settings.validation import parse_config
 from speed.cases import Case
 
 Values = dict[tuple[str, ...], Any]
@@ -27,20 +30,32 @@ Values = dict[tuple[str, ...], Any]
 _PAIR = ("dataset", "model", "source", "target")
 
 
+_KINDS = {
+    "adaptability": AdaptabilityRow,
+    "bounds": BoundRow,
+    "divergences": DivergenceRow,
+    "germain": GermainRow,
+    "models": ModelRow,
+    "proxy": ProxyRow,
+}
+
+
 class Plan:
     """The tasks that a case needs."""
 
     def __init__(self, case: Case, config: dict[str, Any]) -> None:
-        self.case, self.study = case, load_study(config)
+        self.case, self.study = case, parse_config(config)
         self.store = Store(self.study.results_dir / "cache")
-        self.supplies = LocalSupplies(self.study, self.store, "cpu")
-        self.records: list[dict[str, Any]] = []
+        self.provider = DataProvider(self.study, self.store, "cpu")
         if case.quantities:
-            _, report = plan_study(self.study, self.supplies)
-            (rows,) = report.parents()
-            self.results = list(rows.parents())
-            self.records = [r for r in rows.settings["records"] if self._is_wanted(r)]
-            self.tasks = [self.results[i] for record in self.records for i in record["results"]]
+            planned, wanted = plan_study(self.study, self.provider).outputs.rows, Rows()
+            for table, labels, _ in case.quantities.values():
+                for row in planned[_KINDS[table]]:
+                    if labels.items() <= dict(row.labels()).items():
+                        wanted.add(row)
+            tables = {table for table, _, _ in case.quantities.values()}
+            self.collected = {table: wanted.collected(_KINDS[table], Graph()) for table in tables}
+            self.tasks = [task for rows in self.collected.values() for task in rows.parents()]
         else:
             self.tasks = [
                 self.samples(name).whole(dataset.domains[0]).task
@@ -48,32 +63,27 @@ class Plan:
             ]
 
     def samples(self, dataset: str) -> Samples:
-        return Samples(Graph(), dataset, self.study.datasets[dataset], self.supplies)
+        return Samples(Graph(), dataset, self.study.datasets[dataset], self.provider)
 
     def given(self) -> list[Task]:
         ancestors = _with_ancestors(self.tasks).items()
         return [task for address, task in ancestors if address.split("/")[0] in self.case.given]
 
     def run(self, tasks: Iterable[Task]) -> Worker:
-        described = {a: describe_task(task) for a, task in _with_ancestors(tasks).items()}
-        worker = Worker(self.store, {"code": {}, "device": "cpu", "tasks": described})
+        worker = Worker(self.store, Work.of(_with_ancestors(tasks).values()))
         worker.run()
         return worker
 
     def values(self, worker: Worker) -> Values:
         if not self.case.quantities:
-            features = (worker.result(task.address).arrays["inputs"] for task in self.tasks)
+            features = (worker.result(task.address).inputs for task in self.tasks)
             return dict(zip(zip(self.study.datasets, strict=True), features, strict=True))
-        used = {i for record in self.records for i in record["results"]}
-        results: Any = {i: worker.result(self.results[i].address) for i in used}
-        tables = json.loads(collect(self.records, results).arrays["tables"].tobytes())
+        reader = Worker(self.store, Work.to_read([*self.collected.values()]))
+        tables = {
+            table: json.loads(reader.result(rows.address).records.tobytes())
+            for table, rows in self.collected.items()
+        }
         return _selected(self.case, tables)
-
-    def _is_wanted(self, record: dict[str, Any]) -> bool:
-        return any(
-            record["table"] == table and labels.items() <= dict(record["labels"]).items()
-            for table, labels, _ in self.case.quantities.values()
-        )
 
 
 def time_tasks(

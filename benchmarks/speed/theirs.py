@@ -12,13 +12,14 @@ import baseline_proxy
 import torch
 from torch import Tensor, nn
 
+from shiftbound.pipeline.planning import rows as planned_rows
+from shiftbound.pipeline.planning.case import Case as StudyCase
+from shiftbound.pipeline.planning.fits import Fits
+from shiftbound.pipeline.planning.invariant_fits import InvariantFits
+from shiftbound.pipeline.planning.outputs import Outputs
+from shiftbound.pipeline.planning.pairs import pairs_of
+from shiftbound.pipeline.tasks.reading import unpack_domain
 from shiftbound.settings.study import Dataset
-from shiftbound.study.pairs import pairs_of
-from shiftbound.study.plan_analyses import PairAnalyses
-from shiftbound.study.plan_fits import Fits
-from shiftbound.study.plan_proxy import ProxyAnalyses
-from shiftbound.study.records import Records
-from shiftbound.tasks.reading import unpack_domain
 from speed.cases import Case
 from speed.ours import Plan, Values
 
@@ -157,18 +158,23 @@ def time_baseline(name: str, case: Case, config: dict[str, Any]) -> tuple[float,
 def _runs(plan: Plan, clock: Clock) -> Iterator[Run]:
     @cache
     def rows_of(sample: Any) -> Rows:
-        arrays = plan.run([sample.task]).result(sample.task.address).arrays
-        return torch.tensor(arrays["inputs"]), torch.tensor(arrays["labels"])
+        found = plan.run([sample.task]).result(sample.task.address)
+        return torch.tensor(found.inputs), torch.tensor(found.labels)
 
     for name, dataset in plan.study.datasets.items():
         is_proxy, samples = "proxy_risk" in dataset.analyses, plan.samples(name)
         for model in [dataset.proxy.network] if is_proxy else dataset.models:
             for pair in pairs_of(dataset):
-                arguments = Fits(samples, model, 0), pair, 0, Records(), {}
+                names = pair.scenario, pair.source.name, pair.target.name
+                run = planned_rows.Run(
+                    name, "", *names, pair.source.half, pair.target.half, model, 0, 0
+                )
+                outputs = Outputs(samples.graph, planned_rows.Rows(), dpi=0)
+                case = StudyCase(Fits(samples, model, 0), pair, run, outputs)
                 if is_proxy:
-                    sides = [*(planned := ProxyAnalyses(*arguments)).seen, *planned.held_out]
+                    sides = [*(planned := InvariantFits(case)).seen, *planned.held_out]
                 else:
-                    sides = [(plain := PairAnalyses(*arguments)).source, plain.target]
+                    sides = [*case.both]
                 key = name, model, pair.source.name, pair.target.name
                 yield Run(key, dataset, tuple(map(rows_of, sides)), clock)
 
@@ -180,7 +186,7 @@ def _features(plan: Plan, clock: Clock) -> Values:
     for name, task in zip(plan.study.datasets, plan.tasks, strict=True):
         (encoding,) = task.parents()
         (reading,) = encoding.parents()
-        items = unpack_domain(plan.store.load(reading.address)).items
+        items = unpack_domain(plan.run([reading]).result(reading.address)).items
         weights = encoding.files["weights"].path
         if name == "pacs":
             features = clock(weights, baseline_features.images, items, weights)

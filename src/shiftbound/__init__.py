@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from shiftbound.measures.divergence import independent_divergence as independent_divergence
     from shiftbound.measures.risk import risk as risk
     from shiftbound.networks.stack import Stack as Stack
+    from shiftbound.pipeline.loading import load_study as load_study
     from shiftbound.settings.schedule import Schedule as Schedule
     from shiftbound.training.gibbs import train_posterior as train_posterior
     from shiftbound.training.gibbs_dann import train_dann_posterior as train_dann_posterior
@@ -44,6 +45,7 @@ _MODULES = {
     "estimate": "evaluation.api",
     "estimate_from_predictions": "evaluation.api",
     "independent_divergence": "measures.divergence",
+    "load_study": "pipeline.loading",
     "risk": "measures.risk",
     "stored_intervals": "evaluation.audit.state",
     "train_classifier": "training.supervised",

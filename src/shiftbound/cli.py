@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from shiftbound import project
 from shiftbound._support.errors import InputError
 from shiftbound.commands import options as shared
 
@@ -24,15 +23,19 @@ def main() -> None:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument()] = Path()) -> None:
     """Write configs, a SLURM profile and an example method into FOLDER. Nothing is overwritten."""
+    from shiftbound.commands.init import initialise
+
     with _reporting_bad_input():
-        written = project.initialise(folder)
+        written = initialise(folder)
     typer.echo(f"Wrote {len(written)} files in {folder.resolve()}. There, try: shiftbound run")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
     """Run the study in config.yaml. Options, such as -n and --configfile, go to Snakemake."""
-    project.launch(context.args)
+    from shiftbound.commands.run import launch
+
+    launch(context.args)
 
 
 @app.command()
@@ -41,8 +44,10 @@ def clean(
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Only count.")] = False,
 ) -> None:
     """Remove the cached results that none of CONFIGS uses. Reports and data are left alone."""
+    from shiftbound.commands.clean import clean
+
     with _reporting_bad_input():
-        files, size = project.clean(configs, dry_run)
+        files, size = clean(configs, dry_run)
     typer.echo(f"{'Would remove' if dry_run else 'Removed'} {files:,} files, {size / 1e6:,.1f} MB.")
 
 
@@ -60,11 +65,10 @@ def verify(
 
     Exits with 3 if results differ, with 4 if only the data do, and with 2 on bad input.
     """
-    from shiftbound.verify.comparison import compare
+    from shiftbound.commands.verify import verify
 
     with _reporting_bad_input():
-        study = study or project.quick_study()
-        found = compare(study, reference or project.reference_of(study))
+        found = verify(study, reference)
     typer.echo(found.text())
     if found.other_results or found.other_data:
         raise typer.Exit(OTHER_RESULTS if found.other_results else OTHER_DATA)

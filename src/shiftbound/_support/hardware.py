@@ -1,25 +1,46 @@
 """What this machine can do, found without importing torch."""
 
-import importlib.metadata
+import json
 import os
 import shutil
 import subprocess
+import sys
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from shiftbound.settings.schedule import Precision
+Precision = Literal["auto", "float32", "bfloat16"]
+
+
+@dataclass(frozen=True)
+class Gpus:
+    usable: dict[str, float] = field(default_factory=dict)
+    """The compute capability of each, by its entry in CUDA_VISIBLE_DEVICES."""
+    problem: str = ""
+    """Why none is usable, on a machine that has one."""
 
 
 @cache
+def gpus() -> Gpus:
+    """The NVIDIA GPUs that torch can compute on. It is asked in a process of its own."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible in ("", "-1") or not shutil.which("nvidia-smi"):
+        return Gpus()
+    command = [sys.executable, "-P", str(Path(__file__).with_name("gpu_probe.py"))]
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    if answer.returncode:
+        return Gpus(problem=(answer.stderr.strip() or "torch crashed").splitlines()[-1])
+    found = json.loads(answer.stdout.splitlines()[-1])
+    usable = {
+        visible.split(",")[int(index)] if visible else index: capability
+        for index, capability in found["working"].items()
+    }
+    return Gpus(usable, found["problem"])
+
+
 def gpu_capabilities() -> tuple[float, ...]:
-    """The compute capability of each NVIDIA GPU that the installed torch could use."""
-    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    if hidden or not shutil.which("nvidia-smi") or "+cpu" in importlib.metadata.version("torch"):
-        return ()
-    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-    answer = subprocess.run(query, capture_output=True, text=True, check=False)
-    return tuple(map(float, answer.stdout.split())) if answer.returncode == 0 else ()
+    return tuple(gpus().usable.values())
 
 
 @cache

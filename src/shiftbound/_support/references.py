@@ -2,17 +2,31 @@
 
 import importlib
 import importlib.util
+import inspect
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from shiftbound._support.errors import InputError
 
 
 def load(reference: str) -> Any:
     """The object that `reference` names."""
     module, _, name = reference.rpartition(":")
     return getattr(_module(module), name)
+
+
+def name_of(function: Callable[..., object]) -> str:
+    """The reference that loads a function that is defined at the top of its module."""
+    module = function.__module__
+    if function.__qualname__ != function.__name__ or not function.__name__.isidentifier():
+        raise InputError(f"{function.__qualname__} must be defined at the top of its file.")
+    if module.partition(".")[0] != "shiftbound":
+        module = inspect.getfile(function)
+    return f"{module}:{function.__name__}"
 
 
 @cache

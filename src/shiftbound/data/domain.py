@@ -1,7 +1,7 @@
 """The raw rows of one domain, as readers return them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,12 @@ class Domain:
     items: Items
     labels: NDArray[np.int64]
     classes: tuple[str, ...]
+    positions: NDArray[np.int64] | None = None
+
+    @property
+    def first_positions(self) -> NDArray[np.int64]:
+        """Each row's place in the order in which the reader gave it."""
+        return np.arange(len(self)) if self.positions is None else self.positions
 
     @classmethod
     def named(cls, items: Items, labels: Sequence[str], classes: Sequence[str]) -> "Domain":
@@ -30,7 +36,7 @@ class Domain:
 
     def take(self, rows: NDArray[np.int64]) -> "Domain":
         items = [self.items[i] for i in rows] if isinstance(self.items, list) else self.items[rows]
-        return replace(self, items=items, labels=self.labels[rows])
+        return Domain(items, self.labels[rows], self.classes, self.first_positions[rows])
 
     def without_duplicates(self) -> "Domain":
         """Keep the first of equal rows, so that no row lands on both sides of a split."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftbound.data.shifts import PIXEL_MEAN, PIXEL_SD
-from shiftbound.settings.encoders import Scaling
+from shiftbound.settings.base import Scaling
 
 
 def scaled(features: NDArray[np.float32], scaling: Scaling) -> NDArray[np.float32]:

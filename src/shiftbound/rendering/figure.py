@@ -1,6 +1,7 @@
 """A finished figure, and the style that all figures share."""
 
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ class Canvas:
         share_y: bool = False,
     ) -> None:
         columns = min(columns, panels)
-        rows = -(-panels // columns)
+        rows = math.ceil(panels / columns)
         size = (max(width * columns + 0.6, 6.0), height * rows + 0.5)
         self.figure = matplotlib.figure.Figure(size, layout="constrained")
         grid = self.figure.subplots(rows, columns, squeeze=False, sharex=share_x, sharey=share_y)
@@ -73,7 +74,11 @@ class Canvas:
         self.figure.savefig(png, format="png")
         self.figure.set_layout_engine("none")
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        return Figure(re.sub(r"[^\w.-]", "_", name), title, caption, png.getvalue(), pdf.getvalue())
+        return Figure(file_name(name), title, caption, png.getvalue(), pdf.getvalue())
+
+
+def file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", name)
 
 
 def _is_blank(handle: object) -> bool:

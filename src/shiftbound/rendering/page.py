@@ -25,13 +25,11 @@ def render_page(
     summary: Summary,
     tables: Sequence[Table],
     figures: Sequence[Figure],
-    short: bool = False,
 ) -> str:
-    """A `short` page has no contents, and its CSV files lie beside it."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = environment.get_template("report.html")
-    return page.render(study=study, summary=summary, tables=tables, figures=figures, short=short)
+    return page.render(study=study, summary=summary, tables=tables, figures=figures)

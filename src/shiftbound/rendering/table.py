@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -69,6 +70,12 @@ def csv_text(frame: pd.DataFrame) -> str:
     text = frame.select_dtypes(exclude=["number", "bool"]).map(_spreadsheet_safe)
     safe = frame.assign(**text).rename(columns=_spreadsheet_safe)
     return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def read_csv(file: str | Path) -> pd.DataFrame:
+    """A table's CSV, read back. Names stay text, even `007` or `NA`."""
+    text = dict.fromkeys(("dataset", "domain", "source", "target", "digest", "rows_digest"), "str")
+    return pd.read_csv(file, dtype=text, keep_default_na=False, na_values=[""])
 
 
 def averaged(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataFrame:

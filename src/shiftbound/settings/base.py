@@ -1,9 +1,11 @@
 """What all config models share."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+Modality = Literal["pixels", "images", "text", "ngrams", "table"]
+Scaling = Literal["pixels", "length", "log", "none"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Confidence = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[str, Field(pattern=r"^\w[^/\\{}\x00-\x1f]{0,79}$")]

@@ -1,9 +1,8 @@
 """The table of benchmarks: their domains, their readers, and where their files come from."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-Modality = Literal["pixels", "images", "text", "ngrams", "table"]
+from shiftbound.settings.base import Modality
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class DatasetEntry:
     modality: Modality
     features: str
     domains: dict[str, DomainEntry]
+    two_classes: bool | None = False
+    """None if only reading the data can tell."""
 
 
 _READERS = "shiftbound.data.readers."
@@ -233,6 +234,7 @@ DATASETS = {
             domain: DomainEntry(_READERS + "reviews:read_amazon", _AMAZON, 2000)
             for domain in ("books", "dvd", "electronics", "kitchen")
         },
+        two_classes=True,
     ),
     "sentences": DatasetEntry(
         "sentences",
@@ -242,6 +244,7 @@ DATASETS = {
             domain: DomainEntry(_READERS + "reviews:read_sentences", _SENTENCES, 1000)
             for domain in ("amazon_cells", "imdb", "yelp")
         },
+        two_classes=True,
     ),
     "discourse_a": DatasetEntry(
         "discourse",

@@ -1,11 +1,9 @@
 """The table of feature encoders."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from shiftbound.settings.datasets import Modality
+from shiftbound.settings.base import Modality, Scaling
 
-Scaling = Literal["pixels", "length", "log", "none"]
 TORCHVISION_WEIGHTS = "torchvision:IMAGENET1K_V1"
 
 

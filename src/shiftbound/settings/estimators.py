@@ -12,6 +12,8 @@ class EstimatorEntry:
     """How many it needs beside the one assessed."""
     seconds: float = 1.0
     """Used only to size jobs."""
+    uses_delta: bool = True
+    """If not, a study leaves delta out of its key, so that a new delta retrains nothing."""
 
 
 _IN = "shiftbound.estimators."
@@ -23,8 +25,10 @@ ESTIMATORS = {
     "cot": EstimatorEntry(_IN + "transport:mean_cost"),
     "cott": EstimatorEntry(_IN + "transport:thresholded_cost"),
     "dis2": EstimatorEntry(_IN + "dis2:disagreement_discrepancy"),
-    "proxy_risk": EstimatorEntry(_IN + "invariant:proxy_risk", True, seconds=6),
-    "self_training": EstimatorEntry(_IN + "invariant:self_training", True, seconds=6),
+    "proxy_risk": EstimatorEntry(_IN + "invariant:proxy_risk", True, seconds=6, uses_delta=False),
+    "self_training": EstimatorEntry(
+        _IN + "invariant:self_training", True, seconds=6, uses_delta=False
+    ),
     "gde": EstimatorEntry(_IN + "agreement:disagreement", other_models=1),
     "agreement_on_the_line": EstimatorEntry(_IN + "agreement:on_the_line", other_models=2),
 }

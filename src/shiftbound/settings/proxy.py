@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from shiftbound.settings.base import Confidence, Settings, Share
-from shiftbound.settings.datasets import Modality
+from shiftbound.settings.base import Confidence, Modality, Settings, Share
 from shiftbound.settings.schedule import Schedule
 
 

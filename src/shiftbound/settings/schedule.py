@@ -4,9 +4,8 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Settings, Share
-
-Precision = Literal["auto", "float32", "bfloat16"]
 
 
 class Schedule(Settings):

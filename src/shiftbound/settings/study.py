@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
+from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Name, Settings
 from shiftbound.settings.pac_bayes import (
     AdaptabilitySettings,
@@ -14,17 +15,14 @@ from shiftbound.settings.pac_bayes import (
     GibbsSettings,
 )
 from shiftbound.settings.proxy import ProxySettings
-from shiftbound.settings.schedule import Precision, Schedule
+from shiftbound.settings.schedule import Schedule
 
-ModelAnalysis = Literal["bounds", "divergences", "comparisons", "dann", "estimates"]
-"""These run for each of a dataset's `models`."""
-ProxyAnalysis = Literal["proxy_risk", "complexity", "division", "embedding_terms", "early_stopping"]
-"""These have networks of their own."""
-Analysis = Literal[ModelAnalysis, ProxyAnalysis]
 Scenario = Literal[
     "single_source", "within_domain", "multi_source", "rotated", "noisy", "blended", "random"
 ]
-Stage = Literal["data", "features", "train", "gibbs", "divergence", "proxy", "bounds", "report"]
+Stage = Literal[
+    "data", "features", "train", "gibbs", "divergence", "proxy", "estimates", "bounds", "report"
+]
 SHIFTS: tuple[Scenario, ...] = ("rotated", "noisy", "blended", "random")
 
 
@@ -34,7 +32,8 @@ class Protocol(Settings):
     seeds: tuple[NonNegativeInt, ...] = Field((100,), min_length=1)
     """Training seeds."""
     split_seeds: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)
-    analyses: tuple[Analysis, ...] = Field(("bounds", "divergences"), min_length=1)
+    analyses: tuple[str, ...] = Field(("bounds", "divergences"), min_length=1)
+    """Names from docs/methods.md, `estimates`, or `my_file.py:name`."""
     models: tuple[str, ...] = Field(("linear", "mlp"), min_length=1)
     scenarios: tuple[Scenario, ...] = Field(("single_source", "within_domain"), min_length=1)
     halves: Literal["first", "both"] = "first"
@@ -46,7 +45,7 @@ class Protocol(Settings):
     scale: bool = True
     """Log counts, and dense rows of length sqrt(width). Pixels are normalised either way."""
     estimators: tuple[str, ...] = Field(("auto", "atc", "cot", "proxy_risk"), min_length=1)
-    """For the analysis `estimates`. Their ceilings use `bounds.delta`."""
+    """For the analysis `estimates`. Their upper bounds use `bounds.delta`."""
     training: Schedule = Schedule()
     gibbs: GibbsSettings = GibbsSettings()
     adaptability: AdaptabilitySettings = AdaptabilitySettings()
@@ -120,6 +119,8 @@ class Cluster(Settings):
     partition: str | None = None
     gpu_partition: str | None = None
     """Where GPU jobs go. Setting it makes `device: auto` mean CUDA."""
+    max_runtime: int = Field(240, ge=15)
+    """In minutes. Fits are packed into jobs that fit it, and no attempt asks for more."""
 
 
 class Figures(Settings):
@@ -137,6 +138,8 @@ class Study(Protocol):
     cluster: Cluster = Cluster()
     figures: Figures = Figures()
     precision: Precision = "auto"
+    code_depends_on: dict[Path, tuple[Path, ...]] = Field(default_factory=dict)
+    """From a `.py` file of yours to the files and folders that it reads. They enter its keys."""
     datasets: dict[Name, Dataset] = Field(min_length=1)
     resources: dict[Stage, Resources] = Field(default_factory=dict)
     """Replaces the estimated memory and time of a stage's jobs."""

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from shiftbound._support.errors import InputError
+from shiftbound.settings.analyses import ANALYSES
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
 from shiftbound.settings.datasets import DATASETS, DatasetEntry, DomainEntry, Origin
 from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS, encoder_entry
@@ -20,7 +21,7 @@ from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
 _RESERVED_STUDIES = ("cache", "reference")
 
 
-def load_study(config: Mapping[str, Any]) -> Study:
+def parse_config(config: Mapping[str, Any]) -> Study:
     """Validate `config`; give each dataset the study's settings and its benchmark's defaults."""
     try:
         study = Study.model_validate(config)
@@ -37,6 +38,12 @@ def load_study(config: Mapping[str, Any]) -> Study:
     ]
     if study.study.lower() in _RESERVED_STUDIES:
         problems.append(f"study: '{study.study}' is a folder of shiftbound's. Choose another name.")
+    for file, read in study.code_depends_on.items():
+        problems += [
+            f"code_depends_on: there is no {path}. Give its path from the working folder."
+            for path in (file, *read)
+            if not path.expanduser().exists()
+        ]
     if problems:
         raise _refusal(problems)
     folders = {name: getattr(study, name).expanduser() for name in ("data_dir", "results_dir")}
@@ -48,13 +55,13 @@ def benchmark_of(dataset: Dataset) -> DatasetEntry:
     if reader := dataset.reader:
         own = dict.fromkeys(dataset.domains, DomainEntry(reader.function, Origin((), ""), 5000))
         usual = next(e.features for e in DATASETS.values() if e.modality == reader.modality)
-        return DatasetEntry(str(dataset.benchmark), reader.modality, usual, own)
+        return DatasetEntry(str(dataset.benchmark), reader.modality, usual, own, None)
     if not dataset.files:
         return DATASETS[str(dataset.benchmark)]
     domains = {name: DomainEntry("", Origin((), ""), 5000) for name, _ in dataset.files}
     if any(path.is_dir() for _, path in dataset.files):
-        return DatasetEntry(str(dataset.benchmark), "images", "resnet50", domains)
-    return DatasetEntry(str(dataset.benchmark), "table", "columns", domains)
+        return DatasetEntry(str(dataset.benchmark), "images", "resnet50", domains, None)
+    return DatasetEntry(str(dataset.benchmark), "table", "columns", domains, None)
 
 
 def split_shift(name: str) -> tuple[str, str | None]:
@@ -116,6 +123,7 @@ def _problems(dataset: Dataset) -> Iterator[str]:
 def _code_problems(dataset: Dataset) -> Iterator[str]:
     """Names of built-in code, and of the user's own."""
     named: dict[str, tuple[Collection[str], Collection[str]]] = {
+        "analyses": (dataset.analyses, ANALYSES),
         "models": (dataset.models, ARCHITECTURES),
         "estimators": (dataset.estimators, ESTIMATORS),
         "dann.objectives": (dataset.dann.objectives, ["dann"]),

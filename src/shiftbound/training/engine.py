@@ -11,6 +11,7 @@ from torch import Tensor
 
 from shiftbound._support.errors import Diverged, InputError
 from shiftbound._support.hardware import resolve_precision
+from shiftbound._support.progress import report_epoch
 from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.products import fast_float32
 from shiftbound.networks.randomness import seeded
@@ -84,6 +85,7 @@ def fit(
                 mistakes += math.inf if loss.mistakes is None else loss.mistakes
             if not total.isfinite().all():
                 raise Diverged(f"the loss was not finite in epoch {epoch + 1}")
+            report_epoch(epoch + 1, schedule.epochs, float(total.mean()) / len(batches))
             if after_epoch:
                 after_epoch(epoch + 1)
             going = (mistakes / sizes[0] >= schedule.stop_error) & (epoch + 1 < schedule.epochs)

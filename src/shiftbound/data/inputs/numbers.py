@@ -9,7 +9,23 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "<na>", "\\n", "?", "-", "--", ".", "\u2013"}
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "nan",
+        "nat",
+        "null",
+        "<na>",
+        "\\n",
+        "?",
+        "-",
+        "--",
+        ".",
+        "\u2013",
+    }
     | {"\u2014", "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
 )
 """What R, SQL, SAS, pandas and spreadsheets write for no value, in lower case."""

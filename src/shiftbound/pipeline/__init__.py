@@ -1,0 +1,1 @@
+"""Studies: plan keyed tasks, run them in jobs, and publish their tables and figures."""

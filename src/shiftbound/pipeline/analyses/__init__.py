@@ -1,0 +1,1 @@
+"""One folder per analysis. `settings/analyses.py` lists them."""

@@ -1,0 +1,96 @@
+"""Tables of the bounds."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from shiftbound.pipeline.analyses.bounds.rows import BoundRow
+from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, method_names, pair_names
+from shiftbound.pipeline.tasks.collecting import Frames
+from shiftbound.rendering.table import Table, averaged, mean_and_sd
+
+TERMS = ["source_risk", "adaptability", "divergence", "flatness", "complexity"]
+VARIANTS = {
+    ("thm2", "independent"): "Theorem 2, independent",
+    ("thm2", "dependent"): "Theorem 2, dependent (Eq. 16)",
+    ("thm6", "dependent"): "Theorem 6",
+    ("cor1", "restricted_independent"): "Corollary 1, independent",
+    ("cor1", "restricted_dependent"): "Corollary 1, dependent",
+}
+_TOTALS = ["bound", "certificate", "direct_certificate", "target_risk"]
+
+
+def named(bounds: pd.DataFrame) -> pd.DataFrame:
+    """With readable names for the theorem, and for the way the posterior was trained."""
+    variants = [
+        VARIANTS[key] for key in zip(bounds["theorem"], bounds["divergence_kind"], strict=True)
+    ]
+    sweep = (
+        " SD "
+        + bounds["prior_sd"].map("{:g}".format)
+        + ", damping "
+        + bounds["damping"].map("{:g}".format)
+    )
+    training = (method_names(bounds) + "," + sweep).where(
+        bounds["method"] != "source_only", "source only"
+    )
+    return bounds.assign(variant=variants, training=training)
+
+
+def bounds(frames: Frames) -> Table:
+    rows = frames[BoundRow]
+    shown = averaged(named(rows), [*DOMAINS, "model", "training", "variant"], [*TERMS, *_TOTALS])
+    caption = (
+        "Means over seeds. The bound is the theorem as printed, and is an estimate, because "
+        "trained critics can miss the supremum. Each certificate in the CSV is a guarantee with "
+        "probability 1 - delta if the target rows are i.i.d.; it needs target labels. The direct "
+        "certificate is never looser, so the theorems' worth is in explaining the risk by terms."
+    )
+    return Table("bounds", "Bounds, term by term", caption, rows, shown)
+
+
+def findings(table: pd.DataFrame) -> Iterator[str]:
+    if len(rows := table.dropna(subset="certificate")):
+        best = rows.loc[rows["certificate"].idxmin()]
+        yield (
+            f"{len(rows)} bounds: {(rows['bound'] < 1).sum()} are below 1 as printed, and "
+            f"{(rows['certificate'].round(3) < 1).sum()} as certificates."
+        )
+        yield (
+            f"Tightest certificate: {best['certificate']:.3f} against a true risk of "
+            f"{best['target_risk']:.3f} ({best['dataset']}, {best['source']} to {best['target']}, "
+            f"{best['model']})."
+        )
+
+
+def methods(frames: Frames) -> Table:
+    rows = named(frames[BoundRow]).query("theorem == 'thm6'").dropna(subset="target_risk")
+    rows = rows.assign(pair=pair_names(rows).str.replace("→", "to"))
+    keys = ["dataset", "model", "training"]
+    by_seed = rows.groupby([*keys, "pair", "split_seed", "seed"])["target_risk"].mean()
+    over_seeds = by_seed.groupby([*keys, "pair"])
+    tidy = over_seeds.agg(["mean", "std", "count"]).reset_index()
+    tidy["note"] = tidy["std"].isna().map({True: "one seed has no SD", False: ""})
+    shown = over_seeds.agg(mean_and_sd).unstack("pair", fill_value="").reset_index()
+    caption = "Gibbs risk on the target, as mean ± SD over seeds."
+    return Table("methods", "Methods by pair", caption, tidy, shown)
+
+
+def shortcut(frames: Frames) -> Table:
+    dependent = (
+        frames[BoundRow]
+        .dropna(subset="bound")
+        .query("method == 'source_only' and divergence_kind == 'dependent'")
+    )
+    exact, quick = (dependent[dependent["theorem"] == name] for name in ("thm2", "thm6"))
+    both = exact[[*RUN, "draws", "divergence", "bound"]].merge(
+        quick[[*RUN, "divergence", "flatness", "bound"]], on=RUN, suffixes=("_eq16", "_thm6")
+    )
+    cost = both.assign(cost=both["bound_thm6"] - both["bound_eq16"])
+    shown = averaged(cost, ["dataset", "model"], [name for name in cost if name not in RUN])
+    caption = (
+        "Theorem 6 trains critics against the mean network only, and pays the flatness. Eq. 16 "
+        "trains them against each of k draws, and pays Hoeffding's term. A negative cost means "
+        "that the shortcut is also the tighter."
+    )
+    return Table("shortcut", "What Theorem 6's shortcut costs", caption, cost, shown)

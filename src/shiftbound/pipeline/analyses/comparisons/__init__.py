@@ -1,0 +1,1 @@
+"""Earlier theories and statistics that Sicilia et al. compare their bounds with."""

@@ -1,0 +1,1 @@
+"""How the encoder's complexity moves DANN's target error (Chuang et al.)."""

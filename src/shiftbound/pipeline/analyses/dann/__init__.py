@@ -1,0 +1,1 @@
+"""Gibbs predictors adapted by DANN or by a user's objective, and their bounds."""

@@ -1,0 +1,1 @@
+"""Choosing where to divide a network into encoder and predictor, without labels."""

@@ -1,0 +1,1 @@
+"""Choosing the epoch at which DANN stops, without labels."""

@@ -1,0 +1,45 @@
+"""Plan each of the config's estimators on the source model."""
+
+from dataclasses import replace
+
+from shiftbound._support.seeds import derive_seed
+from shiftbound.pipeline.analyses.estimates import scoring, tasks
+from shiftbound.pipeline.analyses.estimates.report import report
+from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
+from shiftbound.pipeline.cache.graph import Code, Cost
+from shiftbound.pipeline.planning.case import Analysis, Case
+from shiftbound.settings.estimators import estimator_entry
+from shiftbound.settings.validation import split_shift
+
+
+def plan(case: Case) -> None:
+    """The source's other half validates. If the target is made of it, they share it."""
+    fits, samples, pair, split_seed = case.fits, case.samples, case.pair, case.run.split_seed
+    model, (source, target) = case.source_model(), case.both
+    other_half = samples.side(replace(pair.source, half=1 - pair.source.half), split_seed)
+    validation = samples.scaled_by(samples.side(pair.source, split_seed), other_half)
+    if split_shift(pair.target.name)[0] in pair.source.domains:
+        seed = derive_seed("validation", other_half.name)
+        validation, target = (
+            samples.part(sample, 0.5, side, seed)
+            for side, sample in enumerate((validation, target))
+        )
+    errors = fits.errors(model, source, target)
+    for method in case.dataset.estimators:
+        entry = estimator_entry(method)
+        copies = [fits.classifier(source, f" copy {n}") for n in range(entry.other_models)]
+        found = case.graph.stub(tasks.estimate, "estimates", Cost(entry.seconds, 1000))(
+            models=[each.result for each in (model, *copies)],
+            train=source.result,
+            validation=validation.result,
+            target=samples.without_labels(target),
+            estimator=Code(entry.function),
+            method=method,
+            delta=case.dataset.bounds.delta if entry.uses_delta else None,
+            seed=fits.stream("estimate", target.name),
+        )
+        scored = case.graph.stub(scoring.beside_truth, "bounds")(found.result, errors.result)
+        case.rows.add(EstimateRow(case.run, method, scored), found)
+
+
+ANALYSIS = Analysis(plan, report, needs_target_labels=False)

@@ -1,0 +1,59 @@
+"""Label-free estimates, by the path that a user's own predictions take."""
+
+from dataclasses import dataclass
+
+from shiftbound.pipeline.artifacts import (
+    Array,
+    Artifact,
+    Model,
+    Sample,
+    UnlabelledSample,
+)
+
+_ANY_DELTA = 0.05
+
+
+@dataclass(frozen=True)
+class Estimated(Artifact):
+    estimate: float
+    upper: float | None
+    row_risk: Array | None
+
+
+def estimate(
+    models: list[Model],
+    train: Sample,
+    validation: Sample,
+    target: UnlabelledSample,
+    estimator: str,
+    method: str,
+    delta: float | None,
+    seed: int,
+) -> Estimated:
+    """Assess the first model. `estimator` is the code of `method`, and is here for the key.
+
+    `delta` is None for a method that makes no use of it.
+    """
+    from shiftbound.evaluation.assessor import Assessor, Reading
+    from shiftbound.evaluation.outputs import Told
+    from shiftbound.evaluation.predictions import Predictions
+    from shiftbound.pipeline.tasks import tensors
+
+    (on_source, on_target), *others = [
+        [
+            Predictions(network.evaluate(tensors.tensor(inputs))[0], None, inputs)
+            for inputs in (validation.inputs, target.inputs)
+        ]
+        for network in map(tensors.network, models)
+    ]
+    assessor = Assessor(
+        on_source,
+        validation.known_labels,
+        Reading(Told(range(len(train.classes)), "logits")),
+        train=(train.inputs, train.known_labels),
+        others=[first for first, _ in others],
+        seed=seed,
+    )
+    rows = assessor.read(on_target, [second for _, second in others])
+    found, _ = assessor.assess(rows, method, _ANY_DELTA if delta is None else delta)
+    return Estimated(found.error, found.upper, found.row_risk)

@@ -1,0 +1,1 @@
+"""Proxy risk as an estimate of the target error, and its baselines (Chuang et al.)."""

@@ -1,0 +1,1 @@
+"""Keys, the graph of keyed tasks, and the store of their results."""

@@ -1,0 +1,1 @@
+"""From planned tasks to jobs, and from a job to stored results."""

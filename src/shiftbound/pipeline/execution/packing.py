@@ -1,0 +1,158 @@
+"""Pack tasks into jobs, as targets ask for them."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_
+from typing import get_args
+
+from shiftbound.pipeline.artifacts import Artifact
+from shiftbound.pipeline.cache.digests import digest
+from shiftbound.pipeline.cache.graph import Cost, Graph, Task
+from shiftbound.pipeline.cache.inventory import Inventory
+from shiftbound.pipeline.execution.resources import longest_job_seconds, resources_of
+from shiftbound.pipeline.execution.specs import JobSpec, Work
+from shiftbound.settings.study import Stage, Study
+
+_USUAL_SECONDS, _SHORTEST_SECONDS = 60, 8
+_FEW_JOBS, _MANY_JOBS = 8, 300
+_STAGES = get_args(Stage)
+AnyTask = Task[Artifact]
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    """Ends in a digest of the spec, so that a name never comes to mean other work."""
+    tasks: list[AnyTask]
+    spec: JobSpec
+    after: list["Job"]
+    stored: bool
+    """Whether its results were all there when the run was planned. Otherwise none was."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.tasks[0].stage}/{self.name}"
+
+    @property
+    def seconds(self) -> float:
+        return sum(task.cost.seconds for task in self.tasks)
+
+
+class Packer:
+    """Jobs of about a minute, which hold only what has been asked for.
+
+    A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands. A small
+    one gets shorter jobs, to keep a few cores busy. `outputs` are the tables and the figures.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        outputs: Iterable[AnyTask],
+        inventory: Inventory,
+        study: Study,
+        device: str,
+    ) -> None:
+        self.jobs: dict[str, Job] = {}
+        self._graph, self._inventory, self._study, self._device = graph, inventory, study, device
+        self._job_of: dict[AnyTask, Job] = {}
+        stored = [task for task in graph.tasks.values() if task.stage]
+        self._order = {task: position for position, task in enumerate(stored)}
+        self._needed_by = _needed_by(stored, outputs)
+        total = sum(task.cost.seconds for task in stored if task.stage != "features")
+        self._length = min(max(_USUAL_SECONDS, total / _MANY_JOBS), total / _FEW_JOBS)
+
+    def jobs_for(self, tasks: Iterable[AnyTask]) -> list[Job]:
+        """The jobs that store these tasks. Those, and all before them, are packed if need be."""
+        wanted = [stored for task in tasks for stored in ((task,) if task.stage else task.sources)]
+        unpacked, pending = set(), list(wanted)
+        while pending:
+            if (task := pending.pop()) not in unpacked and task not in self._job_of:
+                unpacked.add(task)
+                pending += task.sources
+        batches = self._batches(sorted(unpacked, key=self._order.__getitem__))
+        batch_of = {task: batch for batch in batches for task in batch}
+        for batch in batches:
+            self._job(batch[0], batch_of)
+        return list(dict.fromkeys(self._job_of[task] for task in wanted))
+
+    def priorities(self) -> dict[str, float]:
+        """By `stage/name`, the seconds from a job's start to the end, given cores enough.
+
+        If the highest goes first, no long job is left to run alone at the end.
+        """
+        found: dict[str, float] = defaultdict(float)
+        for job in reversed(self.jobs.values()):
+            found[job.key] += job.seconds
+            for earlier in job.after:
+                found[earlier.key] = max(found[earlier.key], found[job.key])
+        return found
+
+    def _batches(self, tasks: Sequence[AnyTask]) -> list[list[AnyTask]]:
+        batches: list[list[AnyTask]] = []
+        filling: dict[Hashable, list[AnyTask]] = {}
+        seconds: dict[Hashable, float] = defaultdict(float)
+        turns: dict[AnyTask, int] = {}
+        longest = longest_job_seconds(self._study)
+        for task in tasks:
+            # Stored and missing tasks are kept apart. Counting the turns between the two along a
+            # chain, and those back to an earlier stage, keeps jobs from waiting in a circle.
+            missing = task not in self._inventory
+            turn = max((turns.get(s, 0) + 2 * _goes_back(s, task) for s in task.sources), default=0)
+            turns[task] = turn + (turn % 2 != missing)
+            on_gpu = task.gpu and self._device == "cuda"
+            place = task.stage, on_gpu, turns[task], self._needed_by[task], _batch_group(task)
+            same_group = place in filling and filling[place][-1].group == task.group
+            enough = max(self._length if same_group else 0, _SHORTEST_SECONDS)
+            too_long = seconds[place] + task.cost.seconds > longest
+            if place not in filling or seconds[place] >= enough or too_long:
+                filling[place], seconds[place] = [], 0
+                batches.append(filling[place])
+            filling[place].append(task)
+            seconds[place] += task.cost.seconds
+        return batches
+
+    def _job(self, member: AnyTask, batch_of: dict[AnyTask, list[AnyTask]]) -> Job:
+        if member not in self._job_of:
+            tasks = batch_of[member]
+            others = (s for task in tasks for s in task.sources if batch_of.get(s) is not tasks)
+            after = list(dict.fromkeys(self._job(source, batch_of) for source in others))
+            resources = resources_of(tasks, self._study, self._device)
+            spec = JobSpec(Work.of(tasks, self._graph), resources, [job.key for job in after])
+            name = f"{tasks[0].group[:80]}-{digest(spec.json.decode())[:12]}"
+            job = Job(name, tasks, spec, after, tasks[0] in self._inventory)
+            self.jobs[job.key] = job
+            self._job_of |= dict.fromkeys(tasks, job)
+        return self._job_of[member]
+
+
+def _needed_by(stored: Sequence[AnyTask], outputs: Iterable[AnyTask]) -> dict[AnyTask, int]:
+    """For each task, a bit for each set of outputs with the same inputs that rests on it.
+
+    Only tasks with the same bits share a job. So a failed fit costs only the outputs that need it.
+    """
+    bits: dict[frozenset[AnyTask], int] = {}
+    needed_by = dict.fromkeys(stored, 0)
+    for output in outputs:
+        needed_by[output] = bits.setdefault(frozenset(output.parents()), 1 << len(bits))
+    for task in reversed(stored):
+        for source in task.sources:
+            needed_by[source] |= needed_by[task]
+    for task in stored:  # scoring a fit is not worth a job of its own
+        if task.cost == Cost() and any(source.stage == task.stage for source in task.sources):
+            needed_by[task] = reduce(and_, (needed_by[source] for source in task.sources))
+    return needed_by
+
+
+def _goes_back(source: AnyTask, task: AnyTask) -> bool:
+    return _STAGES.index(source.stage) > _STAGES.index(task.stage)
+
+
+def _batch_group(task: AnyTask) -> str | None:
+    """Whom it may share a job with: a fault in one dataset or in a user's code spares the rest."""
+    if task.stage in ("bounds", "report"):
+        return None
+    own_code = any(module.endswith(".py") for module in task.modules)
+    return task.group if own_code else task.about.dataset

@@ -1,0 +1,1 @@
+"""What an analysis plans with: samples, fits, rows and outputs."""

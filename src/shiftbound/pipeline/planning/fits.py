@@ -1,0 +1,259 @@
+"""Plan single fits. Those that pairs share, or that are symmetric, get one key and run once."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+from shiftbound._support.seeds import derive_seed
+from shiftbound.pipeline.artifacts import (
+    Divergence,
+    Draws,
+    Errors,
+    Model,
+    Posterior,
+    Predictions,
+    UnlabelledSample,
+)
+from shiftbound.pipeline.cache.graph import Code, Cost, Parameters, Result, Task
+from shiftbound.pipeline.planning.samples import PlannedSample, Samples
+from shiftbound.pipeline.tasks import adaptability, divergences, gibbs, models
+from shiftbound.settings.architectures import architecture_entry
+from shiftbound.settings.pac_bayes import Adversaries, Critics
+from shiftbound.settings.schedule import Schedule
+from shiftbound.settings.study import Stage
+
+_FLOPS_PER_SECOND = {"float32": 1e11, "bfloat16": 3e11}
+_STEP_SECONDS = 5e-4
+_DRAWN_WEIGHTS_PER_SECOND = 2e8
+_WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
+Model_co = TypeVar("Model_co", bound=Model, covariant=True)
+AnySchedule = TypeVar("AnySchedule", bound=Schedule)
+
+
+@dataclass(frozen=True)
+class PlannedModel(Generic[Model_co]):
+    task: Task[Model_co]
+    name: str
+    """Says which model this is. Random streams derive from it."""
+
+    @property
+    def result(self) -> Model_co:
+        return self.task.result
+
+
+class Fits:
+    """The fits of one architecture on one dataset, under one training seed."""
+
+    def __init__(self, samples: Samples, model: str, seed: int) -> None:
+        self.samples, self.model, self.seed = samples, model, seed
+        self.graph, self.dataset = samples.graph, samples.dataset
+        self.architecture = architecture_entry(model)
+        self._template, self._classifier = cache(self.untrained), cache(self._plan_classifier)
+        self._schedules: dict[int, Schedule] = {}
+
+    def stream(self, *purpose: str | float) -> int:
+        """A seed for one purpose."""
+        return derive_seed(self.seed, *purpose)
+
+    def seed_of(self, purpose: str, samples: Sequence[PlannedSample]) -> int:
+        return self.stream(purpose, *(sample.name for sample in samples))
+
+    def stub(
+        self,
+        function: Callable[Parameters, Result],
+        stage: Stage,
+        rows_of: Sequence[PlannedSample],
+        schedule: Schedule,
+        work: float = 1,
+        keeps_weights: bool = False,
+    ) -> Callable[Parameters, Task[Result]]:
+        """For a task that trains on `rows_of`, at about `work` times one plain network's cost."""
+        rows = sum(sample.rows for sample in rows_of)
+        flops = work * rows * self._row_flops(rows_of[0])
+        step = _STEP_SECONDS
+        if stage == "gibbs":  # draws every weight, and takes about twice as long again over the KL
+            step += 3 * self._draw_seconds(rows_of[0])
+        steps = math.ceil(rows / schedule.batch_size)
+        seconds = (flops / _FLOPS_PER_SECOND[schedule.precision] + step * steps) * schedule.epochs
+        cost = Cost(seconds, 1000 + _megabytes(rows_of), 4 if keeps_weights else 0.01)
+        return self.graph.stub(function, stage, cost, gpu=True)
+
+    def with_precision(self, schedule: AnySchedule) -> AnySchedule:
+        precision = self.samples.provider.precision(schedule.precision)
+        return schedule.model_copy(update={"precision": precision})
+
+    def schedule(self, changes: Schedule) -> Schedule:
+        """The study's `training`, with the changes of one of the dataset's own sections."""
+        if id(changes) not in self._schedules:  # equal changes can differ in which keys were given
+            self._schedules[id(changes)] = self.with_precision(
+                self.dataset.training.overlaid(changes)
+            )
+        return self._schedules[id(changes)]
+
+    def untrained(
+        self,
+        sample: PlannedSample,
+        function: str = "",
+        options: dict[str, Any] | None = None,
+        role: str = "",
+    ) -> PlannedModel[Model]:
+        """By default, of this architecture. Each `role` gets its own initial weights."""
+        task = self.graph.stub(models.untrained)(
+            self.samples.without_labels(sample),
+            architecture=Code(function or self.architecture.function),
+            options=options or {},
+            seed=self.stream("initial" + role, sample.name),
+        )
+        return PlannedModel(task, f"untrained {sample.name}")
+
+    def classifier(self, source: PlannedSample, role: str = "") -> PlannedModel[Model]:
+        """The source model, or with a `role`, another one like it."""
+        return self._classifier(source, role)
+
+    def predictions(
+        self, model: PlannedModel[Model], sample: PlannedSample, stage: Stage = "train"
+    ) -> Task[Predictions]:
+        return self.graph.stub(models.predictions, stage, gpu=True)(model.result, sample.result)
+
+    def errors(
+        self,
+        model: PlannedModel[Model],
+        source: PlannedSample,
+        target: PlannedSample,
+        stage: Stage = "train",
+    ) -> Task[Errors]:
+        plan = self.graph.stub(models.errors, stage, gpu=True)
+        return plan(model.result, source.result, target.result)
+
+    def minimiser(
+        self, source: PlannedSample, target: PlannedSample, head: PlannedModel[Model] | None = None
+    ) -> Task[adaptability.Minimiser]:
+        """Its samples are in the order of `ordered`. `head` restricts it to a model's predictor."""
+        both, schedule = ordered(source, target), self.schedule(self.dataset.adaptability.training)
+        return self.stub(adaptability.minimiser, "divergence" if head else "train", both, schedule)(
+            template=(head or self._template(both[0])).result,
+            samples=[sample.result for sample in both],
+            schedule=schedule,
+            seed=self.seed_of("minimiser", both),
+        )
+
+    def hold_out(self, source: PlannedSample, target: PlannedSample) -> Task[adaptability.HoldOut]:
+        both, schedule = ordered(source, target), self.schedule(self.dataset.adaptability.training)
+        seen, unseen = (
+            [
+                self.samples.part(sample, 0.8, side, derive_seed("hold out", sample.name))
+                for sample in both
+            ]
+            for side in (0, 1)
+        )
+        return self.stub(adaptability.hold_out, "train", seen, schedule)(
+            template=self._template(both[0]).result,
+            samples=[sample.result for sample in seen],
+            unseen=[sample.result for sample in unseen],
+            schedule=schedule,
+            seed=self.seed_of("hold out", seen),
+        )
+
+    def posterior(self, source: PlannedSample) -> PlannedModel[Posterior]:
+        settings, name = self.dataset.gibbs, f"posterior {source.name}"
+        schedule = self.schedule(settings.training)
+        task = self.stub(gibbs.posterior, "gibbs", [source], schedule, keeps_weights=True)(
+            prior=self.classifier(source).result,
+            source=source.result,
+            prior_sd=settings.prior_sd,
+            delta=settings.objective_delta,
+            schedule=schedule,
+            seed=self.seed_of(name, [source]),
+        )
+        return PlannedModel(task, name)
+
+    def draws(self, posterior: PlannedModel[Posterior], sample: PlannedSample) -> Task[Draws]:
+        count = self.dataset.gibbs.draws
+        predictions = count * sample.rows
+        seconds = predictions * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND["float32"]
+        seconds += count * self._draw_seconds(sample)
+        cost = Cost(seconds, predictions * 1e-5 + _megabytes([sample]), predictions * 1e-6)
+        return self.graph.stub(gibbs.draws, "gibbs", cost, gpu=True)(
+            posterior.result, sample.result, count, self.stream("draws", posterior.name)
+        )
+
+    def dependent(
+        self,
+        model: PlannedModel[Model],
+        source: PlannedSample,
+        target: PlannedSample,
+        critics: Critics,
+        held_out: bool = False,
+    ) -> Task[Divergence]:
+        both, schedule = [source, target], self.schedule(self.dataset.divergence.dependent_training)
+        work, seed = 2 * _WORK_OF_CRITICS[critics], self.seed_of("dependent", both)
+        plan = self.stub(divergences.dependent, "divergence", both, schedule, work)
+        return plan(model.result, self._unlabelled(both), critics, held_out, schedule, seed)
+
+    def independent(
+        self,
+        source: PlannedSample,
+        target: PlannedSample,
+        critics: Adversaries,
+        held_out: bool = False,
+        head: PlannedModel[Model] | None = None,
+    ) -> Task[Divergence]:
+        both = ordered(source, target)
+        schedule = self.schedule(self.dataset.divergence.independent_training)
+        work, seed = 4 * _WORK_OF_CRITICS[critics], self.seed_of("independent", both)
+        template = head or self._template(both[0])
+        plan = self.stub(divergences.independent, "divergence", both, schedule, work)
+        return plan(template.result, self._unlabelled(both), critics, held_out, schedule, seed)
+
+    def monte_carlo(
+        self,
+        posterior: PlannedModel[Posterior],
+        source: PlannedSample,
+        target: PlannedSample,
+        critics: Adversaries,
+    ) -> Task[divergences.DivergencePerDraw]:
+        both, schedule = [source, target], self.schedule(self.dataset.divergence.dependent_training)
+        count = min(self.dataset.divergence.monte_carlo_draws, self.dataset.gibbs.draws)
+        work = 2 * count * _WORK_OF_CRITICS[critics]
+        return self.stub(divergences.monte_carlo, "divergence", both, schedule, work)(
+            posterior.result,
+            self._unlabelled(both),
+            count=count,
+            draw_seed=self.stream("draws", posterior.name),
+            critics=critics,
+            schedule=schedule,
+            seed=self.seed_of("monte_carlo", both),
+        )
+
+    def _plan_classifier(self, source: PlannedSample, role: str) -> PlannedModel[Model]:
+        start, name = self.untrained(source, role=role), f"classifier{role} {source.name}"
+        if self.dataset.checkpoint and not role:
+            file = self.samples.provider.file(self.dataset.checkpoint.file)
+            load = self.graph.stub(models.checkpoint, "train", gpu=True)
+            return PlannedModel(load(start.result, file.argument), name)
+        schedule = self.schedule(self.dataset.training)
+        train = self.stub(models.classifier, "train", [source], schedule, keeps_weights=True)
+        task = train(start.result, source.result, schedule, self.seed_of(name, [source]))
+        return PlannedModel(task, name)
+
+    def _unlabelled(self, samples: Sequence[PlannedSample]) -> list[UnlabelledSample]:
+        return [*map(self.samples.without_labels, samples)]
+
+    def _draw_seconds(self, sample: PlannedSample) -> float:
+        weights = sample.width * self.architecture.first_width + self.architecture.other_weights
+        return weights / _DRAWN_WEIGHTS_PER_SECOND
+
+    def _row_flops(self, sample: PlannedSample) -> float:
+        return 3 * sample.width * self.architecture.first_width + self.architecture.other_flops
+
+
+def ordered(source: PlannedSample, target: PlannedSample) -> list[PlannedSample]:
+    """The same order whichever is the source, so that a symmetric quantity is computed once."""
+    return sorted([source, target], key=lambda sample: sample.name)
+
+
+def _megabytes(samples: Sequence[PlannedSample]) -> float:
+    # Raw, scaled and pooled copies, and the samples of earlier tasks that the worker keeps.
+    return sum(30 * 4e-6 * sample.rows * sample.width for sample in samples)

@@ -1,0 +1,1 @@
+"""The study's folder: results under friendly names, beside whatever the user keeps there."""

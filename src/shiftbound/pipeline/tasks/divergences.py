@@ -1,0 +1,68 @@
+"""Divergences. No sample given to these tasks has labels."""
+
+from dataclasses import dataclass
+
+from shiftbound.pipeline.artifacts import Artifact, Divergence, Model, Posterior, UnlabelledSample
+from shiftbound.settings.pac_bayes import Adversaries, Critics
+from shiftbound.settings.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class DivergencePerDraw(Artifact):
+    divergence: list[float]
+
+
+def dependent(
+    model: Model,
+    samples: list[UnlabelledSample],
+    critics: Critics,
+    held_out: bool,
+    schedule: Schedule,
+    seed: int,
+) -> Divergence:
+    from shiftbound.measures.divergence import dependent_divergence
+    from shiftbound.pipeline.tasks import tensors
+
+    source, target = map(tensors.unlabelled, samples)
+    (value,) = dependent_divergence(
+        tensors.network(model), source, target, schedule, seed, critics=critics, held_out=held_out
+    )
+    return Divergence(value)
+
+
+def independent(
+    template: Model,
+    samples: list[UnlabelledSample],
+    critics: Adversaries,
+    held_out: bool,
+    schedule: Schedule,
+    seed: int,
+) -> Divergence:
+    from shiftbound.measures.divergence import independent_divergence
+    from shiftbound.pipeline.tasks import tensors
+
+    first, second = map(tensors.unlabelled, samples)
+    value = independent_divergence(
+        tensors.network(template), first, second, schedule, seed, critics=critics, held_out=held_out
+    )
+    return Divergence(value)
+
+
+def monte_carlo(
+    posterior: Posterior,
+    samples: list[UnlabelledSample],
+    count: int,
+    draw_seed: int,
+    critics: Adversaries,
+    schedule: Schedule,
+    seed: int,
+) -> DivergencePerDraw:
+    """The model-dependent divergence of each of the posterior's first draws (Eq. 16)."""
+    from shiftbound.measures.divergence import dependent_divergence
+    from shiftbound.pipeline.tasks import tensors
+
+    source, target = map(tensors.unlabelled, samples)
+    networks = tensors.gibbs_predictor(posterior).draws(range(count), draw_seed)
+    return DivergencePerDraw(
+        dependent_divergence(networks, source, target, schedule, seed, critics=critics)
+    )

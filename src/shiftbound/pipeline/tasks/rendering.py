@@ -1,0 +1,70 @@
+"""Make one table or one figure from collected rows."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shiftbound._support import references
+from shiftbound.pipeline.artifacts import Array, Document
+from shiftbound.pipeline.tasks.collecting import Collected, Frames
+from shiftbound.rendering.table import Table
+
+
+@dataclass(frozen=True)
+class StoredTable(Document):
+    frames: Array
+    """The table's tidy and shown frames, as the bytes of JSON."""
+    findings: list[str]
+    """Its lines in the study's summary."""
+
+    @classmethod
+    def of(cls, table: Table, findings: list[str]) -> "StoredTable":
+        frames = [
+            f if f is None else f.to_dict("split", index=False) for f in (table.tidy, table.shown)
+        ]
+        content = np.frombuffer(json.dumps(frames).encode(), np.uint8)
+        files = by_suffix(table.files())
+        return cls(table.name, table.title, table.caption, files, content, findings)
+
+    def table(self) -> Table:
+        tidy, shown = (f and pd.DataFrame(**f) for f in json.loads(self.frames.tobytes()))
+        return Table(self.name, self.title, self.caption, tidy, shown)
+
+
+def table(name: str, rows: list[Collected], make: str, findings: str | None) -> StoredTable:
+    made: Table = references.load(make)(Frames.of(rows))
+    _check_name(name, made.name)
+    return StoredTable.of(made, list(references.load(findings)(made.tidy)) if findings else [])
+
+
+def figure(
+    name: str,
+    rows: list[Collected],
+    make: str,
+    arguments: list[Any],
+    named: dict[str, Any],
+    dpi: int,
+) -> Document:
+    from shiftbound.rendering.figure import style
+
+    with style(dpi):
+        made = references.load(make)(Frames.of(rows), *arguments, **named)
+    _check_name(name, made.name)
+    return Document(name, made.title, made.caption, by_suffix(made.files()))
+
+
+def by_suffix(files: Mapping[str, bytes]) -> dict[str, Array]:
+    return {
+        PurePosixPath(name).suffix: np.frombuffer(content, np.uint8)
+        for name, content in files.items()
+    }
+
+
+def _check_name(planned: str, made: str) -> None:
+    if planned != made:
+        raise ValueError(f"The output planned as '{planned}' calls itself '{made}'.")

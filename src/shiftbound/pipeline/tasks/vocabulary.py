@@ -1,0 +1,19 @@
+"""The columns of a bag of words."""
+
+from dataclasses import dataclass
+
+from shiftbound.pipeline.artifacts import Artifact, RawDomain
+from shiftbound.pipeline.tasks.reading import unpack_domain
+
+
+@dataclass(frozen=True)
+class Vocabulary(Artifact):
+    ngrams: list[str]
+
+
+def vocabulary(domains: list[RawDomain], size: int) -> Vocabulary:
+    """`size` counts the overflow slot."""
+    from shiftbound.features.bag_of_words import commonest
+
+    rows = (bytes(row) for domain in domains for row in unpack_domain(domain).items)
+    return Vocabulary(commonest(rows, size - 1))

@@ -1,1 +1,0 @@
-"""From a config to keyed tasks and jobs, and the store that holds their results."""

@@ -1,1 +1,0 @@
-"""What each keyed task does: unpack stored results, call the library, pack the answer."""
