@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
+from typing import Any
 
 _WHOLE_FLOAT = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0+")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d{1,2})?")
@@ -17,7 +19,8 @@ def exact_spelling(value: object) -> str:
     return {"true": "1", "false": "0"}.get(text.casefold(), text)
 
 
-def loose_spelling(value: object) -> str:
+@lru_cache(maxsize=50_000, typed=True)
+def loose_spelling(value: Any) -> str:
     """The same also for another letter case or width, after a full stop, and for 1, 01 and 1e+00."""
     text = unicodedata.normalize("NFKC", exact_spelling(value)).casefold()
     text = text.removesuffix(".") if text[-2:-1].isalpha() else text

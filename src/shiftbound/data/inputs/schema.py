@@ -9,7 +9,7 @@ import pandas as pd
 
 from shiftbound._support.wording import counted, listed
 from shiftbound.data.inputs.bookkeeping import is_identifier, is_time, plain_measurements
-from shiftbound.data.inputs.numbers import UNIT, Numbers, is_missing, read_numbers
+from shiftbound.data.inputs.numbers import MISSING, UNIT, Numbers, is_missing, read_numbers
 from shiftbound.data.inputs.table import Table
 from shiftbound.data.spellings import loose_spelling
 
@@ -140,11 +140,15 @@ def _texts(column: pd.Series) -> pd.Series:
     return text.mask(is_missing(text)).str.strip()
 
 
-def _categories(column: pd.Series) -> pd.Series:
-    codes, values = pd.factorize(column)
-    spelt = pd.Series([*map(loose_spelling, values.tolist())], dtype="str")
-    merged, names = pd.factorize(spelt.mask(is_missing(spelt)))
-    return pd.Series(pd.Categorical.from_codes(np.append(merged, -1)[codes], names))
+def _categories(column: pd.Series) -> pd.Categorical:
+    codes, values = pd.factorize(column.array)
+    places: dict[str, int] = {}
+    merged = [
+        -1 if spelling in MISSING else places.setdefault(spelling, len(places))
+        for spelling in map(loose_spelling, values.tolist())
+    ]
+    names = pd.Index([*places], dtype=object)
+    return pd.Categorical.from_codes(np.array([*merged, -1])[codes], names, validate=False)
 
 
 def _doubts(table: Table, name: str, found: Numbers) -> Iterator[str]:

@@ -47,8 +47,10 @@ class Table:
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark that the table's text shows, for columns whose own cells do not."""
-        sample = self.frame.head(200).select_dtypes(["str"])
-        marks = {decimal_mark(sample[column].dropna()) for column in sample.columns[:200]} - {None}
+        sample = self.frame.head(200).select_dtypes(["str"]).iloc[:, :200]
+        if not re.search(r"\d,\d", " ".join(map(str, sample.to_numpy().ravel()))):
+            return None
+        marks = {decimal_mark(column.dropna()) for _, column in sample.items()} - {None}
         return marks.pop() if len(marks) == 1 else None
 
     def with_frame(self, frame: pd.DataFrame) -> "Table":
