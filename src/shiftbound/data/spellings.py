@@ -21,7 +21,7 @@ def exact_spelling(value: object) -> str:
 
 @lru_cache(maxsize=50_000, typed=True)
 def loose_spelling(value: Any) -> str:
-    """The same also for another letter case or width, after a full stop, and for 1, 01 and 1e+00."""
+    """The same also for another case or width, with a full stop, and for 1, 01 and 1e+00."""
     text = unicodedata.normalize("NFKC", exact_spelling(value)).casefold()
     text = text.removesuffix(".") if text[-2:-1].isalpha() else text
     if len(text) < 28 and _NUMBER.fullmatch(text):  # Decimal would round a longer one

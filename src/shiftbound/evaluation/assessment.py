@@ -28,7 +28,8 @@ class Assessment:
     confusion: Array | None
     auc: Array | None
     label_probabilities: Array | None
-    """None also where there are too many to keep."""
+    scores: Array | None
+    """The model's probabilities. Like the label probabilities, None if too many to keep."""
     is_proved: bool = False
 
     @classmethod
@@ -48,7 +49,8 @@ class Assessment:
                 whole.confusion[:] += expected_confusion(
                     found.label_probabilities, decisions[places]
                 )
-            if whole.label_probabilities is not None:
+            if whole.label_probabilities is not None and whole.scores is not None:
+                whole.scores[places] = evidence.on_target.probabilities
                 whole.label_probabilities[places] = found.label_probabilities
             share = len(places) / len(decisions)
             whole = replace(whole, error=whole.error + share * float(np.clip(found.error, 0, 1)))
@@ -71,6 +73,7 @@ class Assessment:
             confusion=None if chances is None else np.zeros((classes, classes)),
             auc=None if chances is None else expected_auc(chances, scores),
             label_probabilities=np.empty((rows, classes), np.float32) if is_kept else None,
+            scores=np.empty((rows, classes)) if is_kept else None,
         )
 
     def with_error(
@@ -88,7 +91,7 @@ class Assessment:
         if is_open.any():
             wanted = (error * len(risk) - risk[rows].sum()) / is_open.sum()
             risk[is_open] = with_mean(risk[is_open], wanted)
-        if self.label_probabilities is None:
+        if self.label_probabilities is None or self.scores is None:
             return replace(moved, row_risk=risk, confusion=self._confusion_for(risk))
         everyone, chances = np.arange(len(risk)), self.label_probabilities + 1e-12
         chances[everyone, self.decisions] = 0
@@ -96,8 +99,13 @@ class Assessment:
         chances[everyone, self.decisions] = 1 - risk
         chances[rows[labels >= 0]] = 0
         chances[rows[labels >= 0], labels[labels >= 0]] = 1
-        confusion = expected_confusion(chances, self.decisions)
-        return replace(moved, row_risk=risk, label_probabilities=chances, confusion=confusion)
+        return replace(
+            moved,
+            row_risk=risk,
+            label_probabilities=chances,
+            confusion=expected_confusion(chances, self.decisions),
+            auc=expected_auc(chances, self.scores),
+        )
 
     def _confusion_for(self, risk: Array) -> Array | None:
         """Each decision's mistakes are spread over the true classes as before."""
