@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import yaml
 
 from shiftbound.pipeline.execution.process import run_described
+from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.workflow import prepare
 
 ROOT = Path(__file__).parents[1]
@@ -42,9 +45,11 @@ def written_since(before, folder):
     return Counter(path.parent.name for path, _ in stored(folder).items() - before.items())
 
 
-def run_here(config, report=False):
+def run_here(config, report=False, figures=True):
     """Run a study's jobs in this process, and count what they stored."""
-    before, study = stored(config["results_dir"]), prepare(config)
+    before = stored(config["results_dir"])
+    with nullcontext() if figures else patch.object(Outputs, "figure"):  # they are slow to draw
+        study = prepare(config)
     study.begin()
     study.jobs_for(study.tasks)
     for job in study.packer.jobs.values():

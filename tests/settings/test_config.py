@@ -101,7 +101,7 @@ def test_the_papers_pairs():
 def test_small_sources_are_skipped_and_listed(tmp_path):
     dataset = {"max_rows": 1900, "pairs": [["mnist", "sklearn"], ["sklearn", "mnist"]]}
     config = tiny(tmp_path, dataset, min_source_rows=900, analyses=["divergences"])
-    run_here(config, report=True)
+    run_here(config, report=True, figures=False)
     assert table(config, "skipped").reason.tolist() == [
         "the source has 898 rows, under min_source_rows"
     ]

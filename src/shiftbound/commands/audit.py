@@ -18,8 +18,8 @@ from shiftbound.evaluation.audit.audit import Audit
 from shiftbound.evaluation.audit.contents import digests, shown_rows
 from shiftbound.evaluation.audit.ledger import Metric
 from shiftbound.evaluation.audit.planning import Goal
-from shiftbound.evaluation.audit.report import page
 from shiftbound.evaluation.audit.verdict import Verdict
+from shiftbound.evaluation.audit_report import page
 from shiftbound.evaluation.from_files import Loaded, Options, load
 from shiftbound.evaluation.summing_up import sum_up
 
