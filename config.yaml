@@ -23,7 +23,7 @@ datasets:
     note: &stand_in small packaged digits and models stand in for the paper's
     max_rows: 2400 # per domain, which is then halved
     models: [linear]
-    analyses: [bounds, divergences, comparisons, estimates]
+    analyses: [bounds, divergences, comparisons, estimates, audit]
     pairs:
       - [mnist, mnist] # two halves of one domain: no shift
       - [mnist, mnist_noisy]

@@ -295,7 +295,10 @@ class Audit:
         if self.goal.limit is not None:
             axes.axhline(self.goal.limit, color="#d55e00", linestyle="--", label="limit")
         last = max(labels[-1], 10)
-        axes.set(xlabel="labels", ylim=(0, 1), xlim=(-0.02 * last, 1.03 * last))
+        # The first few labels say little, and would leave the rest a thin line.
+        shown = [*(end[len(labels) // 10] for end in ends), self.goal.limit or interval[0]]
+        axes.set_ylim(max(min(shown) - 0.02, 0), min(max(shown) + 0.02, 1))
+        axes.set(xlabel="labels", xlim=(-0.02 * last, 1.03 * last))
         axes.set_ylabel(self.title(metric), parse_math=False)
         axes.yaxis.set_major_formatter("{x:.0%}")
         axes.legend(frameon=False)

@@ -1,7 +1,7 @@
 """Audits played out on a target whose labels are known, beside uniform sampling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import hypergeom
@@ -11,8 +11,7 @@ from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.evaluation.audit.audit import Audit
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(NamedTuple):
     """How well some labels told the error: for one run, or in expectation."""
 
     absolute_error: float

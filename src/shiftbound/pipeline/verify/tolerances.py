@@ -9,7 +9,7 @@ import pandas as pd
 
 NUMERIC_LABELS = frozenset(
     {"source_half", "target_half", "split_seed", "seed", "prior_sd", "damping"}
-    | {"value", "division", "second_level", "epoch"}
+    | {"value", "division", "second_level", "epoch", "labels"}
 )
 """With the columns of text, these say which row is which."""
 NOT_COMPARED = frozenset(

@@ -7,15 +7,14 @@ from shiftbound.pipeline.analyses.estimates import scoring, tasks
 from shiftbound.pipeline.analyses.estimates.report import report
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
 from shiftbound.pipeline.cache.graph import Code, Cost
-from shiftbound.pipeline.planning.case import Analysis, Case
+from shiftbound.pipeline.planning.case import Analysis, Both, Case
 from shiftbound.settings.estimators import estimator_entry
 from shiftbound.settings.validation import split_shift
 
 
-def plan(case: Case) -> None:
+def validation_and_target(case: Case) -> Both:
     """The source's other half validates. If the target is made of it, they share it."""
-    fits, samples, pair, split_seed = case.fits, case.samples, case.pair, case.run.split_seed
-    model, (source, target) = case.source_model(), case.both
+    samples, pair, split_seed, target = case.samples, case.pair, case.run.split_seed, case.both[1]
     other_half = samples.side(replace(pair.source, half=1 - pair.source.half), split_seed)
     validation = samples.scaled_by(samples.side(pair.source, split_seed), other_half)
     if split_shift(pair.target.name)[0] in pair.source.domains:
@@ -24,6 +23,12 @@ def plan(case: Case) -> None:
             samples.part(sample, 0.5, side, seed)
             for side, sample in enumerate((validation, target))
         )
+    return validation, target
+
+
+def plan(case: Case) -> None:
+    fits, samples, model, source = case.fits, case.samples, case.source_model(), case.both[0]
+    validation, target = validation_and_target(case)
     errors = fits.errors(model, source, target)
     for method in case.dataset.estimators:
         entry = estimator_entry(method)

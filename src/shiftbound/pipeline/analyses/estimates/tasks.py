@@ -1,6 +1,7 @@
 """Label-free estimates, by the path that a user's own predictions take."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from shiftbound.pipeline.artifacts import (
     Array,
@@ -9,6 +10,9 @@ from shiftbound.pipeline.artifacts import (
     Sample,
     UnlabelledSample,
 )
+
+if TYPE_CHECKING:
+    from shiftbound.evaluation.assessor import Assessor, Target
 
 _ANY_DELTA = 0.05
 
@@ -34,6 +38,14 @@ def estimate(
 
     `delta` is None for a method that makes no use of it.
     """
+    assessor, rows = assessor_and_target(models, train, validation, target, seed)
+    found, _ = assessor.assess(rows, method, _ANY_DELTA if delta is None else delta)
+    return Estimated(found.error, found.upper, found.row_risk)
+
+
+def assessor_and_target(
+    models: list[Model], train: Sample, validation: Sample, target: UnlabelledSample, seed: int
+) -> "tuple[Assessor, Target]":
     from shiftbound.evaluation.assessor import Assessor, Reading
     from shiftbound.evaluation.outputs import Told
     from shiftbound.evaluation.predictions import Predictions
@@ -54,6 +66,4 @@ def estimate(
         others=[first for first, _ in others],
         seed=seed,
     )
-    rows = assessor.read(on_target, [second for _, second in others])
-    found, _ = assessor.assess(rows, method, _ANY_DELTA if delta is None else delta)
-    return Estimated(found.error, found.upper, found.row_risk)
+    return assessor, assessor.read(on_target, [second for _, second in others])

@@ -1,0 +1,1 @@
+"""What a label buys: audits played out on labelled targets, beside uniform sampling."""
