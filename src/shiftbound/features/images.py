@@ -1,6 +1,8 @@
 """Pooled features of a pretrained image model, ResNet-50 by default."""
 
+import inspect
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor, nn
 
-from shiftbound._support.errors import InputError
 from shiftbound._support.hardware import resolve_precision
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
+from shiftbound.features.pooling import pooled
 from shiftbound.features.pretrained import load_pretrained
 from shiftbound.features.weights import weights_folder
+from shiftbound.settings.encoders import Pooling
 
 _Preprocess = Callable[[list[Image.Image]], Tensor]
 
@@ -32,6 +35,7 @@ def encode(
     image_size: int | None = None,
     device: str = "cpu",
     precision: str = "float32",
+    pooling: Pooling | None = None,
 ) -> dict[str, NDArray[np.float32]]:
     """Encode in batches, decoding each image only when its turn comes.
 
@@ -50,19 +54,15 @@ def encode(
         for start in range(0, len(items), batch_size):
             pixels = preprocess([_picture(item) for item in items[start : start + batch_size]])
             output = model(pixels.to(device, dtype, memory_format=torch.channels_last))
-            features.append(_pooled(output, weights).flatten(1).float().cpu())
+            features.append(pooled(output, pooling or _own_pooling(output), weights).cpu())
     return {"features": torch.cat(features).numpy()}
 
 
-def _pooled(output: Any, weights: Path) -> Tensor:
+def _own_pooling(output: Any) -> Pooling:
     """A transformer with no trained pooler is read at its first token, as its classifier is."""
-    pooled = getattr(output, "pooler_output", output)
-    if isinstance(pooled, Tensor):
-        return pooled
-    tokens = getattr(output, "last_hidden_state", None)
-    if not isinstance(tokens, Tensor) or tokens.dim() != 3:
-        raise InputError(f"weights: {weights} has no pooled output. Choose another model.")
-    return tokens[:, 0]
+    if isinstance(getattr(output, "pooler_output", output), Tensor):
+        return "pooler"
+    return "cls" if output.last_hidden_state.dim() == 3 else "mean"
 
 
 def _picture(item: Path | bytes | NDArray[np.generic]) -> Image.Image:
@@ -88,7 +88,11 @@ def _transformers_model(folder: Path, image_size: int | None) -> tuple[nn.Module
         pixels: Tensor = processor(pictures, return_tensors="pt", **sizes)["pixel_values"]
         return pixels
 
-    return load_pretrained(folder), preprocess
+    model = load_pretrained(folder)
+    model = getattr(model, "vision_model", model)  # CLIP and its kin also have a text model
+    if image_size and "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
+        model.forward = partial(model.forward, interpolate_pos_encoding=True)
+    return model, preprocess
 
 
 def _torchvision_model(file: Path, image_size: int | None) -> tuple[nn.Module, _Preprocess]:

@@ -23,6 +23,8 @@ def load_pretrained(folder: Path) -> Any:
             model, loading = AutoModel.from_pretrained(
                 folder, use_safetensors=True, dtype=torch.float32, output_loading_info=True
             )
+    except (ImportError, OSError, ValueError) as error:
+        raise InputError(f"weights: transformers cannot load {folder}: {error}") from error
     finally:
         logging.set_verbosity(verbosity)
     missing = {name for name in loading["missing_keys"] if "num_batches_tracked" not in name}

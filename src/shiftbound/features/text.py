@@ -1,15 +1,19 @@
 """Features of a pretrained text encoder, BERT by default."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
+from shiftbound.features.pooling import pooled
 from shiftbound.features.pretrained import load_pretrained
 from shiftbound.networks.products import fast_float32
+from shiftbound.settings.encoders import Pooling
 
 _MAX_TOKENS = 512
 
@@ -17,35 +21,65 @@ _MAX_TOKENS = 512
 def encode(
     items: Sequence[bytes], weights: Path, device: str = "cpu", precision: str = "float32"
 ) -> dict[str, NDArray[np.float32]]:
-    """From one pass: the `mean` of the last hidden states, and the `pooled` output if it has one.
-
-    The mean is also how Sentence-BERT models pool.
-    """
-    tokenizer = AutoTokenizer.from_pretrained(weights)
+    """From one pass: the `mean` of the last hidden states, and any `pooled` output."""
     model = load_pretrained(weights)
+    poolings: dict[str, Pooling] = {"mean": "mean"}
+    if getattr(model, "pooler", None) is not None:
+        poolings["pooled"] = "pooler"
+    return _encode(items, model, weights, poolings, device, precision)
+
+
+def encode_pooled(
+    items: Sequence[bytes],
+    weights: Path,
+    device: str = "cpu",
+    precision: str = "float32",
+    pooling: Pooling | None = None,
+) -> dict[str, NDArray[np.float32]]:
+    """With any text model. By default it is pooled as its sentence-transformers config says, and
+    otherwise by the mean.
+    """
+    if pooling is None:
+        described = weights / "1_Pooling" / "config.json"
+        own = json.loads(described.read_bytes()) if described.exists() else {}
+        uses_cls = own.get("pooling_mode_cls_token") or own.get("pooling_mode") == "cls"
+        pooling = "cls" if uses_cls else "mean"
+    model = load_pretrained(weights)
+    model = model.get_encoder() if model.config.is_encoder_decoder else model
+    model = getattr(model, "text_model", model)  # CLIP and its kin also have a vision model
+    return _encode(items, model, weights, {"features": pooling}, device, precision)
+
+
+def _encode(
+    items: Sequence[bytes],
+    model: Any,
+    weights: Path,
+    poolings: dict[str, Pooling],
+    device: str,
+    precision: str,
+) -> dict[str, NDArray[np.float32]]:
+    tokenizer = AutoTokenizer.from_pretrained(weights, padding_side="right")
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token  # it is masked either way
     model.to(device).eval()
     # Only the products are rounded: a residual stream in bfloat16 visibly moves the pooled output.
     autocast = torch.autocast(device, torch.bfloat16, precision == "bfloat16")
     for module in model.modules():
         if isinstance(module, torch.nn.Linear):
             module.to(getattr(torch, precision))
-    pools = getattr(model, "pooler", None) is not None
     limit = min(tokenizer.model_max_length, _MAX_TOKENS)
-    tokens = tokenizer([item.decode() for item in items], truncation=True, max_length=limit)
+    tokens = tokenizer([item.decode() or " " for item in items], truncation=True, max_length=limit)
     features = {
-        name: np.empty((len(items), model.config.hidden_size), np.float32)
-        for name in (("mean", "pooled") if pools else ("mean",))
+        name: np.empty((len(items), model.config.hidden_size), np.float32) for name in poolings
     }
     lengths = [len(row) for row in tokens["input_ids"]]
     with torch.inference_mode(), autocast, fast_float32():
         for rows in _batches_by_length(lengths, 1024 if device == "cpu" else 16_384):
             chosen = {name: [column[row] for row in rows] for name, column in tokens.items()}
             batch = tokenizer.pad(chosen, return_tensors="pt").to(device)
-            output, mask = model(**batch), batch["attention_mask"].unsqueeze(2)
-            mean = (output.last_hidden_state.float() * mask).sum(1) / mask.sum(1)
-            features["mean"][rows] = mean.cpu().numpy()
-            if pools:
-                features["pooled"][rows] = output.pooler_output.float().cpu().numpy()
+            output = model(**batch)
+            for name, pooling in poolings.items():
+                found = pooled(output, pooling, weights, batch["attention_mask"])
+                features[name][rows] = found.cpu().numpy()
     return features
 
 

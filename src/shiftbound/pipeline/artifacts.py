@@ -84,6 +84,7 @@ class UnlabelledSample(Artifact):
     inputs: Array
     classes: list[str]
     numeric: int | None = None
+    groups: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ class Sample(Artifact):
     """For each row, its domain as an index into `domains`, and its position in that domain."""
     numeric: int | None = None
     """Of a table with text columns, how many of the first features are numbers."""
+    groups: Array | None = None
+    """Rows with one number are related, and stay on one side of each split."""
 
     @classmethod
     def of_domain(
@@ -113,8 +116,9 @@ class Sample(Artifact):
         return self.labels
 
     def take(self, rows: Array) -> "Sample":
-        labels = None if self.labels is None else self.labels[rows]
-        return replace(self, inputs=self.inputs[rows], labels=labels, identity=self.identity[rows])
+        labels, groups = (None if v is None else v[rows] for v in (self.labels, self.groups))
+        inputs, identity = self.inputs[rows], self.identity[rows]
+        return replace(self, inputs=inputs, labels=labels, identity=identity, groups=groups)
 
 
 class Blueprint(TypedDict):

@@ -79,7 +79,7 @@ def _plan_dataset(samples: Samples, analyses: dict[str, Analysis], outputs: Outp
         with graph.about(About(samples.name)):
             summary = graph.stub(domain_summary, "data")(reading.result)
         content = reading.files["path"].content
-        outputs.rows.add(DataRow(samples.name, domain, content, dataset.note, summary))
+        outputs.rows.add(DataRow(samples.name, domain, content, samples.note(domain), summary))
     for domain, whole in samples.wholes.items():
         outputs.shelve("features", samples.name, domain, whole.task)
 

@@ -22,18 +22,18 @@ from shiftbound.pipeline.execution.resources import choose_device
 from shiftbound.pipeline.execution.specs import Work, job_file
 from shiftbound.pipeline.execution.worker import Worker
 from shiftbound.pipeline.plan import plan_study
+from shiftbound.pipeline.planning.config import read_config
 from shiftbound.pipeline.planning.outputs import Output
 from shiftbound.pipeline.planning.provider import DataProvider
 from shiftbound.pipeline.planning.samples import Samples
 from shiftbound.pipeline.publishing import contents, export
 from shiftbound.pipeline.publishing.folder import StudyFolder
 from shiftbound.settings.study import Study
-from shiftbound.settings.validation import parse_config
 
 
 def prepare(config: Mapping[str, Any], dry_run: bool = False) -> "PreparedStudy":
     """Validate the config, fetch what is missing, and plan every task."""
-    study = parse_config(config)
+    study = read_config(config)
     try:
         return PreparedStudy(study, dry_run)
     except OSError as error:
@@ -227,7 +227,7 @@ def _suggestion(name: str, known: list[str]) -> str:
 
 def load_features(config: Mapping[str, Any], dataset: str) -> dict[str, tuple[Any, Any]]:
     """The scaled inputs and the labels of each domain of a dataset, through the study's cache."""
-    study = parse_config(config)
+    study = read_config(config)
     store, device = Store(study.results_dir / "cache"), choose_device(study)
     provider = DataProvider(study, store, device)
     samples = Samples(provider.new_graph(), dataset, study.datasets[dataset], provider)

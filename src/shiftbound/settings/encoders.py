@@ -1,10 +1,14 @@
 """The table of feature encoders."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from shiftbound.settings.base import Modality, Scaling
 
 TORCHVISION_WEIGHTS = "torchvision:IMAGENET1K_V1"
+Pooling = Literal["pooler", "cls", "mean"]
+GENERAL_ENCODERS = ("image_encoder", "text_encoder")
+"""Those for any Hugging Face model, which take a `pooling`."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,23 @@ ENCODERS = {
         0.12,
         "microsoft/resnet-50",
     ),
+    "image_encoder": EncoderEntry(
+        "shiftbound.features.images:encode",
+        ("pixels", "images"),
+        "length",
+        768,
+        0.3,
+        "facebook/dinov2-small",
+    ),
     "bag_of_words": EncoderEntry(
         "shiftbound.features.bag_of_words:count", ("ngrams",), "log", 4096
     ),
     "bert_pooled": EncoderEntry(_TEXT, ("text",), "length", 768, 0.08, _BERT, "pooled"),
     "bert_mean": EncoderEntry(_TEXT, ("text",), "length", 768, 0.08, _BERT, "mean"),
     "sentence_bert": EncoderEntry(_TEXT, ("text",), "length", 384, 0.01, _SENTENCE_BERT, "mean"),
+    "text_encoder": EncoderEntry(
+        "shiftbound.features.text:encode_pooled", ("text",), "length", 768, 0.08, _SENTENCE_BERT
+    ),
 }
 
 

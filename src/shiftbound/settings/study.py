@@ -1,5 +1,6 @@
 """The config of a study."""
 
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -7,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Name, Settings
+from shiftbound.settings.encoders import Pooling
 from shiftbound.settings.pac_bayes import (
     AdaptabilitySettings,
     BoundSettings,
@@ -70,13 +72,31 @@ class Checkpoint(Settings):
     """Unless this is false there is no certificate, whose prior must not depend on the target."""
 
 
+class OwnColumns(Settings):
+    """The roles of a user's columns, as the tasks that read them take them."""
+
+    label: str | None
+    domain: str | None
+    group: str | None
+    text: str | None
+    as_text: bool
+    """Whether one column goes to a text encoder, in place of all being features."""
+
+
 class Dataset(Protocol):
     benchmark: str | None = None
     """Which data to read. By default, the entry's own name."""
     note: str = Field("", max_length=300)
     """Shown with the data, and beside each claim that rests on it: for a cut or a stand-in."""
     files: tuple[tuple[Name, Path], ...] = ()
-    """Your own data in place of a benchmark: from each domain's name to its file or folder."""
+    """Your own data in place of a benchmark: from each domain's name to its file or folder. Or
+    one table with a `domain_column`, or one folder of <domain>/<class>/<image>."""
+    domain_column: str | None = None
+    """The column of your one table that names each row's domain."""
+    group_column: str | None = None
+    """Rows with one value of this column, such as a patient's, stay on one side of each split."""
+    text_column: str | None = None
+    """The column that a text encoder reads. By default, the only one of free text."""
     label: str | None = None
     """The label column of your own files. A file without it can only be a target."""
     reader: OwnReader | None = None
@@ -91,12 +111,24 @@ class Dataset(Protocol):
     """An encoder's name, or `my_file.py:name`. By default, the benchmark's usual one."""
     weights: str | None = None
     """A hub name, a local folder or `torchvision:IMAGENET1K_V1`. By default, the encoder's own."""
+    revision: str | None = None
+    """The commit, tag or branch of `weights` on the hub. By default, the cached or latest one."""
+    pooling: Pooling | None = None
+    """For `image_encoder` and `text_encoder`. By default, the model's own."""
     image_size: int | None = Field(None, ge=32, le=2048)
     """The side of the crop given to an image encoder. By default, that of its weights."""
     vocabulary_size: int = Field(4096, ge=2, le=200_000)
     """Columns of a bag of words, the overflow slot included."""
 
-    @field_validator("files", mode="before")
+    @field_validator("domains", "pairs", "label", "domain_column", "revision", mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        """YAML reads a domain called 2024 as a number, and 2024-01-31 as a date."""
+        if isinstance(given, list | tuple):
+            return [*map(cls._as_text, given)]
+        return str(given) if isinstance(given, int | date) else given
+
+    @field_validator("files", mode="before", json_schema_input_type=dict[str, Path] | Path)
     @classmethod
     def _from_mapping(cls, files: object) -> object:
         return (

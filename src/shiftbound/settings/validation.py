@@ -13,7 +13,12 @@ from shiftbound._support.errors import InputError
 from shiftbound.settings.analyses import ANALYSES
 from shiftbound.settings.architectures import ARCHITECTURES, architecture_entry
 from shiftbound.settings.datasets import DATASETS, DatasetEntry, DomainEntry, Origin
-from shiftbound.settings.encoders import ENCODERS, TORCHVISION_WEIGHTS, encoder_entry
+from shiftbound.settings.encoders import (
+    ENCODERS,
+    GENERAL_ENCODERS,
+    TORCHVISION_WEIGHTS,
+    encoder_entry,
+)
 from shiftbound.settings.estimators import ESTIMATORS
 from shiftbound.settings.proxy import PRESETS
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
@@ -59,9 +64,16 @@ def benchmark_of(dataset: Dataset) -> DatasetEntry:
     if not dataset.files:
         return DATASETS[str(dataset.benchmark)]
     domains = {name: DomainEntry("", Origin((), ""), 5000) for name, _ in dataset.files}
-    if any(path.is_dir() for _, path in dataset.files):
+    if any(_holds_images(path) for _, path in dataset.files):
         return DatasetEntry(str(dataset.benchmark), "images", "resnet50", domains, None)
+    encoder = ENCODERS.get(str(dataset.features))
+    if dataset.text_column or (encoder and "text" in encoder.modalities):
+        return DatasetEntry(str(dataset.benchmark), "text", "text_encoder", domains, None)
     return DatasetEntry(str(dataset.benchmark), "table", "columns", domains, None)
+
+
+def _holds_images(path: Path) -> bool:
+    return path.is_dir() and not any(path.rglob("*.parquet"))
 
 
 def split_shift(name: str) -> tuple[str, str | None]:
@@ -113,6 +125,9 @@ def _problems(dataset: Dataset) -> Iterator[str]:
             yield f"files.{domain}: there is no {path}. Give its path from the working folder."
         if split_shift(domain)[1]:
             yield f"files.{domain}: that ending names a synthetic shift. Choose another name."
+    for key in ("domain_column", "group_column", "text_column"):
+        if getattr(dataset, key) and not dataset.files:
+            yield f"{key}: it names a column of your own `files`. Give those, or remove the key."
     yield from _code_problems(dataset)
     yield from _domain_problems(dataset)
     yield from _feature_problems(dataset)
@@ -182,8 +197,15 @@ def _feature_problems(dataset: Dataset) -> Iterator[str]:
         yield f"weights: '{dataset.features}' has no pretrained weights. Remove the key."
     elif dataset.weights == TORCHVISION_WEIGHTS and dataset.features != "resnet50":
         yield "weights: torchvision's are for features: resnet50. Give a hub name or a folder."
-    if dataset.image_size and dataset.features != "resnet50":
-        yield "image_size: only features: resnet50 has one. Remove the key."
+    if dataset.image_size and dataset.features not in ("resnet50", "image_encoder"):
+        yield "image_size: only features: resnet50 and image_encoder have one. Remove the key."
+    if dataset.pooling and dataset.features not in GENERAL_ENCODERS:
+        yield f"pooling: it is for features: {' or '.join(GENERAL_ENCODERS)}. Remove the key."
+    weights = dataset.weights or encoder_entry(str(dataset.features)).weights
+    if dataset.revision and (
+        weights in (None, TORCHVISION_WEIGHTS) or Path(str(weights)).expanduser().exists()
+    ):
+        yield "revision: only weights from the Hugging Face Hub have one. Remove the key."
 
 
 def _model_problems(dataset: Dataset) -> Iterator[str]:

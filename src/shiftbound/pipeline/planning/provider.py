@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from shiftbound._support import hardware
 from shiftbound._support.hardware import Precision
 from shiftbound.data.locate import obtain
 from shiftbound.features.weights import weights_folder
-from shiftbound.pipeline.artifacts import RawDomain
+from shiftbound.pipeline.artifacts import Artifact, RawDomain
 from shiftbound.pipeline.cache.digests import content_digest
 from shiftbound.pipeline.cache.graph import File, Graph, Task
 from shiftbound.pipeline.cache.store import Damaged, Store
@@ -27,6 +28,8 @@ class Metadata:
     width: int | None
     labelled: bool
     classes: list[str]
+    notes: list[str]
+    """How a user's own file was read."""
 
 
 class DataProvider:
@@ -47,10 +50,10 @@ class DataProvider:
     def data(self, origin: Origin, key: str) -> File:
         return self.file(obtain(origin, self._study.data_dir, key))
 
-    def weights(self, name: str, key: str) -> File:
+    def weights(self, name: str, key: str, revision: str | None) -> File:
         if name == TORCHVISION_WEIGHTS:
             return self.data(TORCHVISION_V1, key)
-        folder = weights_folder(name, key)
+        folder = weights_folder(name, key, revision)
         if Path(name).expanduser().exists():
             return self.file(folder)
         return File(folder, f"{name}@{folder.name}", watched=False)
@@ -64,10 +67,16 @@ class DataProvider:
 
     def _metadata(self, reading: Task[RawDomain]) -> Metadata:
         """The domain is read now, unless it is stored."""
+        values = self._values(reading)
+        counts = values["rows"], values["width"], values["labelled"], values["classes"]
+        return Metadata(*counts, values.get("notes", []))
+
+    def _values(self, task: Task[Artifact]) -> dict[str, Any]:
         try:
-            values = self._store.load(reading.address, arrays=False).values
+            return self._store.load(task.address, arrays=False).values
         except Damaged:
-            self._store.remove(reading.address)
-            Worker(self._store, Work.of([reading])).run()
-            values = self._store.load(reading.address, arrays=False).values
-        return Metadata(values["rows"], values["width"], values["labelled"], values["classes"])
+            self._store.remove(task.address)
+        for earlier in task.sources:
+            self._values(earlier)
+        Worker(self._store, Work.of([task])).run()
+        return self._store.load(task.address, arrays=False).values

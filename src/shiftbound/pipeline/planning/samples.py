@@ -10,7 +10,7 @@ from shiftbound.pipeline.planning.pairs import Side
 from shiftbound.pipeline.planning.provider import DataProvider, Metadata
 from shiftbound.pipeline.tasks import encoding, own_data, reading, sampling, shifting, vocabulary
 from shiftbound.settings.encoders import ENCODERS, encoder_entry
-from shiftbound.settings.study import Dataset
+from shiftbound.settings.study import Dataset, OwnColumns
 from shiftbound.settings.validation import benchmark_of, split_shift
 
 
@@ -74,6 +74,11 @@ class Samples:
         domains = side.domains if self.dataset.files else ()
         return all(self._metadata(domain).labelled for domain in domains)
 
+    def note(self, domain: str) -> str:
+        """The config's note, and for a user's own file, how it was read."""
+        notes = self._metadata(domain).notes if self.dataset.files else []
+        return " ".join([self.dataset.note, *notes]).strip()
+
     def exact_rows(self, side: Side) -> int:
         """The size of a source. This reads the data now, if no earlier run has."""
         counts = [self._metadata(domain).rows for domain in side.domains]
@@ -83,7 +88,7 @@ class Samples:
     def has_two_classes(self) -> bool:
         if self.benchmark.two_classes is not None:
             return self.benchmark.two_classes
-        domains = self.benchmark.domains if self.dataset.files else [*self.readings][:1]
+        domains = self._own_domains if self.dataset.files else [*self.readings][:1]
         return len({name for domain in domains for name in self._metadata(domain).classes}) == 2
 
     def _plan_side(self, side: Side, split_seed: int, max_rows: int | None) -> PlannedSample:
@@ -128,9 +133,38 @@ class Samples:
 
     def _read_own(self, domain: str) -> Task[own_data.OwnDomain]:
         file = self.provider.file(dict(self.dataset.files)[domain])
+        layouts = results_of(self._layouts)
         with self.graph.about(About(self.name, (domain,))):
             read = self.graph.stub(own_data.own_domain, "data", self._reading_cost(domain))
-            return read(file.argument, domain, self.dataset.label, self.dataset.max_rows)
+            return read(file.argument, domain, self._own_columns, layouts, self.dataset.max_rows)
+
+    @cached_property
+    def _own_domains(self) -> list[str]:
+        """Those that the study uses. Another that is too small, say, then stops nothing."""
+        return sorted(
+            {name for pair in self.dataset.pairs for name in pair} or self.dataset.domains
+        )
+
+    @cached_property
+    def _own_columns(self) -> OwnColumns:
+        dataset = self.dataset
+        return OwnColumns(
+            label=dataset.label,
+            domain=dataset.domain_column,
+            group=dataset.group_column,
+            text=dataset.text_column,
+            as_text=self.benchmark.modality == "text",
+        )
+
+    @cached_property
+    def _layouts(self) -> list[Task[own_data.Layout]]:
+        layouts = []
+        for domain in self._own_domains if self.benchmark.modality != "images" else ():
+            file = self.provider.file(dict(self.dataset.files)[domain])
+            with self.graph.about(About(self.name, (domain,))):
+                plan = self.graph.stub(own_data.layout, "data", self._reading_cost(domain))
+                layouts.append(plan(file.argument, domain, self._own_columns))
+        return layouts
 
     def _reading_cost(self, domain: str) -> Cost:
         rows = self.benchmark.domains[domain].rows
@@ -152,7 +186,7 @@ class Samples:
     def _plan_own_whole(self, name: str) -> PlannedSample:
         domain, metadata = self._read_own(name), self._metadata(name)
         encoded = self._encode(domain, metadata.rows).result if self.encoder.function else None
-        everyone = {other: self._read_own(other) for other in self.benchmark.domains}
+        everyone = {other: self._read_own(other) for other in self._own_domains}
         self.readings |= everyone
         task = self.graph.stub(own_data.aligned)(
             domain.result, results_of([*everyone.values()]), encoded
@@ -167,7 +201,9 @@ class Samples:
         weights = None
         if encoder.weights:
             key = f"datasets.{self.name}.weights"
-            weights = self.provider.weights(dataset.weights or encoder.weights, key).argument
+            weights = self.provider.weights(
+                dataset.weights or encoder.weights, key, dataset.revision
+            ).argument
         may_run_a_network = bool(encoder.weights) or dataset.features not in ENCODERS
         features = self.graph.stub(encoding.features, "features", cost, gpu=may_run_a_network)(
             domain.result,
@@ -176,6 +212,7 @@ class Samples:
             vocabulary=self._vocabulary.result if self.benchmark.modality == "ngrams" else None,
             image_size=dataset.image_size,
             precision=self.provider.precision("auto") if encoder.weights else None,
+            pooling=dataset.pooling,
         )
         scaling = encoder.scaling if dataset.scale or encoder.scaling == "pixels" else "none"
         return self.graph.stub(sampling.whole)(features.result, encoder.output, scaling)

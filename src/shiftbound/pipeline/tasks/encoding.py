@@ -17,6 +17,7 @@ def features(
     vocabulary: Vocabulary | None,
     image_size: int | None,
     precision: str | None,
+    pooling: str | None,
 ) -> RawFeatures:
     """Call the encoder on the rows, with those of the other arguments that it takes."""
     function = references.load(encoder)
@@ -26,6 +27,7 @@ def features(
         "vocabulary": vocabulary and vocabulary.ngrams,
         "image_size": image_size,
         "precision": precision,
+        "pooling": pooling,
     }
     taken = inspect.signature(function).parameters
     arguments = {name: value for name, value in offered.items() if name in taken}

@@ -22,12 +22,13 @@ def whole(features: RawFeatures, output: str, scaling: Scaling) -> Sample:
 
 def part(sample: Sample, share: float, side: int, seed: int, max_rows: int | None) -> Sample:
     """One side of a random split; side 0 has `share` of the rows."""
-    return sample.take(split_rows(len(sample.inputs), share, seed)[side][:max_rows])
+    return sample.take(split_rows(len(sample.inputs), share, seed, sample.groups)[side][:max_rows])
 
 
 def union(samples: list[Sample]) -> Sample:
     """Of samples that each come from one domain."""
     labelled = all(sample.labels is not None for sample in samples)
+    groups = [len(samples) * s.groups + n for n, s in enumerate(samples) if s.groups is not None]
     return Sample(
         np.concatenate([sample.inputs for sample in samples]),
         np.concatenate([sample.known_labels for sample in samples]) if labelled else None,
@@ -35,12 +36,13 @@ def union(samples: list[Sample]) -> Sample:
         [sample.domains[0] for sample in samples],
         np.concatenate([s.identity + np.array([index, 0]) for index, s in enumerate(samples)]),
         samples[0].numeric,
+        np.concatenate(groups) if groups else None,
     )
 
 
 def without_labels(sample: Sample) -> UnlabelledSample:
     """The rows' positions go too, since files are often sorted by class."""
-    return UnlabelledSample(sample.inputs, sample.classes, sample.numeric)
+    return UnlabelledSample(sample.inputs, sample.classes, sample.numeric, sample.groups)
 
 
 def common_classes(*artifacts: Sample | Model) -> list[str]:
