@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from shiftbound._support.errors import InputError
 from shiftbound._support.wording import quoted
-from shiftbound.data.inputs.numbers import MISSING
-from shiftbound.data.spellings import exact_spelling, loose_spelling
+from shiftbound.data.spellings import MISSING, exact_spelling, loose_spelling
 
 MAX_CLASSES = 2000
 BLANK, UNKNOWN = -1, -2

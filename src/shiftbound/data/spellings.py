@@ -6,6 +6,27 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+MISSING = frozenset(
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "nan",
+        "nat",
+        "null",
+        "<na>",
+        "\\n",
+        "?",
+        "-",
+        "--",
+        ".",
+        "\u2013",
+    }
+    | {"\u2014", "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
+)
+"""What R, SQL, SAS, pandas and spreadsheets write for no value, in lower case."""
 _WHOLE_FLOAT = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0+")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e[-+]?\d{1,2})?")
 

@@ -8,27 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-MISSING = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "nan",
-        "nat",
-        "null",
-        "<na>",
-        "\\n",
-        "?",
-        "-",
-        "--",
-        ".",
-        "\u2013",
-    }
-    | {"\u2014", "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!"}
-)
-"""What R, SQL, SAS, pandas and spreadsheets write for no value, in lower case."""
+from shiftbound.data.spellings import MISSING
+
 UNIT = r"[%$€£¥₹]|\b(?:usd|eur|gbp|chf)\b"
 _SPACERS = "[ \u00a0\u202f\u2019']"
 _GROUPED = {

@@ -9,9 +9,9 @@ import pandas as pd
 
 from shiftbound._support.wording import counted, listed
 from shiftbound.data.inputs.bookkeeping import is_identifier, is_time, plain_measurements
-from shiftbound.data.inputs.numbers import MISSING, UNIT, Numbers, is_missing, read_numbers
+from shiftbound.data.inputs.numbers import UNIT, Numbers, is_missing, read_numbers
 from shiftbound.data.inputs.table import Table
-from shiftbound.data.spellings import loose_spelling
+from shiftbound.data.spellings import MISSING, loose_spelling
 
 Kind = Literal["number", "category", "text", "time", "identifier", "empty"]
 FEATURE_KINDS: tuple[Kind, ...] = ("number", "category", "text")
