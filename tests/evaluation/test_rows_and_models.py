@@ -72,6 +72,26 @@ def test_ids_and_times_are_set_aside_unless_named_as_features(expected):
     assert "order_id" in saved(source, target, features=["order_id"]).shift.columns
 
 
+@pytest.mark.parametrize(
+    "cells", [[b"a", b"\xff"], [{1}, {2}], ["a", [1]], [1j, 2j], [{"k": [1]}, {}]]
+)
+def test_no_kind_of_cell_stops_a_run(cells):
+    sides = (frame(rows).assign(odd=cells * (len(rows) // 2)) for rows in (X, TARGET))
+    assert "odd" in " ".join(saved(*sides, method="doc").notes)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda f: f.to_records(index=False),
+        lambda f: f.to_dict("list"),
+        lambda f: f.to_dict("records"),
+    ],
+)
+def test_records_and_dictionaries_match_by_name(holder, expected):
+    assert_same(saved(holder(mixed(X)), holder(mixed(TARGET).iloc[:, ::-1])), expected)
+
+
 def test_a_column_may_be_absent_only_if_the_model_does_without_it():
     def model(rows):
         return probabilities(rows[[*"abcd"]])

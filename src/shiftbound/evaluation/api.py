@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from shiftbound._support.errors import InputError
 from shiftbound.evaluation.arguments import grouping_of, reading_of
 from shiftbound.evaluation.arrays import as_column
 from shiftbound.evaluation.assessor import Assessor
@@ -165,6 +166,8 @@ def estimate_from_predictions(
     """
     source, target = _wrapped(source), _wrapped(target)
     reading = reading_of(classes, logits, score_kind, threshold, features, ids)
+    if any(not isinstance(pair, tuple | list) or len(pair) != 2 for pair in other_models):
+        raise InputError("other_models: give each as the pair of its outputs on source and target.")
     others = [(_wrapped(first), _wrapped(second)) for first, second in other_models]
     labels = as_column(y_source, "y_source")
     assessor = Assessor(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import narwhals as nw
@@ -34,9 +35,11 @@ def as_array(values: Any) -> NDArray[Any]:
 
 
 def as_frame(values: Any) -> pd.DataFrame | None:
-    """A pandas, polars or pyarrow table as pandas. None for anything else."""
+    """A pandas, polars or pyarrow table, or a record array, as pandas. None for anything else."""
     if isinstance(values, pd.DataFrame):
         return values
+    if isinstance(values, np.ndarray):
+        return pd.DataFrame(values) if values.dtype.names else None
     frame = nw.from_native(values, eager_only=True, pass_through=True)
     return frame.to_pandas() if isinstance(frame, nw.DataFrame) else None
 
@@ -53,10 +56,16 @@ def as_column(values: Any, name: str) -> pd.Series:
     array = np.array(values, object) if is_plain else as_array(values)
     if not array.ndim or array.size != len(array):
         raise InputError(f"{name} must be one class per row, not of the shape {array.shape}.")
-    return pd.Series(array.ravel()).infer_objects()
+    return pd.Series(
+        array.ravel(), dtype=object if array.dtype.kind == "S" else None
+    ).infer_objects()
 
 
 def row_count(rows: Any, name: str) -> int:
+    if isinstance(rows, str | Path):
+        raise InputError(
+            f"{name} is a path or one text. Give the rows; `shiftbound estimate` reads files."
+        )
     if isinstance(rows, Mapping) and rows:
         rows = next(iter(rows.values()))
     try:

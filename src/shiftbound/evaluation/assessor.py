@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -80,6 +82,8 @@ class Assessor:
         seed: int = 0,
         name: str = "the source",
     ) -> None:
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed: got {seed!r}. It is a whole number, 0 or more.")
         reading, labels = reading or Reading(), as_column(labels, "y_source")
         same_length(MIN_SOURCE_ROWS, name, labels=labels, **vars(source))
         self.seed, self._outputs = seed, OutputReader(source, labels, reading.told, name)
@@ -224,10 +228,14 @@ class Assessor:
         return features, indices
 
     def _check(self, target: Target, method: str, delta: float) -> None:
-        if method not in ESTIMATORS and ".py:" not in str(method):
-            raise InputError(f"method: unknown '{method}'. Choose from: {', '.join(ESTIMATORS)}.")
+        file = str(method).rpartition(":")[0]
+        if method not in ESTIMATORS and not (file.endswith(".py") and Path(file).is_file()):
+            raise InputError(
+                f"method: unknown '{method}'. Choose from: {', '.join(ESTIMATORS)}; "
+                "or my_file.py:name, of a file that exists."
+            )
         entry = estimator_entry(method)
-        if not 0 < delta < 1:
+        if not (isinstance(delta, Real) and 0 < delta < 1):
             raise InputError(f"delta: got {delta}. It is the chance of failure, between 0 and 1.")
         if entry.needs_features and target.features.rows is None:
             raise InputError(

@@ -39,7 +39,7 @@ class FeatureReader:
         self._given, self.schema = source is not None, Schema({})
         rows = None if source is None else _table_or_matrix(source, name)
         self._shape = None if rows is None or isinstance(rows, Table) else rows.shape[1]
-        self._is_named = isinstance(source, Table) or as_frame(source) is not None
+        self._is_named = _is_named(source)
         self.notes: list[str] = []
         self._given_names: dict[Hashable, Hashable] = {}
         if isinstance(rows, Table):
@@ -57,7 +57,7 @@ class FeatureReader:
             self._original = [*rows.frame.columns]
             frame = as_frame(source)
             given = range(rows.shape[1]) if frame is None else frame.columns
-            if not isinstance(source, Table):
+            if frame is not None or not self._is_named:
                 self._given_names = {plain_name(column): column for column in given}
             if self._is_named or self.schema.named("identifier", "time"):
                 self.notes += self.schema.describe()
@@ -75,10 +75,9 @@ class FeatureReader:
             )
         if self.source.rows is None:
             return Features(None)
-        is_named = isinstance(given, Table) or as_frame(given) is not None
-        if is_named and self._is_named:
+        if _is_named(given) and self._is_named:
             return self._settled(_table_or_matrix(given, name), name)
-        rows = _table_or_matrix(as_frame(given).to_numpy() if is_named else given, name)  # type: ignore[union-attr]
+        rows = _table_or_matrix(given if as_frame(given) is None else as_array(given), name)
         width = (
             rows.frame.shape[1] if isinstance(rows, Table) else getattr(rows, "shape", (0, 0))[1]
         )
@@ -146,6 +145,11 @@ def row_hashes(features: Features, columns: tuple[str, ...]) -> Array:
     return np.array([hash(row.astype(np.float32).tobytes()) for row in rows]).astype(np.uint64)
 
 
+def _is_named(rows: Any) -> bool:
+    has_records = isinstance(rows, list | tuple) and isinstance(rows[0], Mapping)
+    return has_records or isinstance(rows, Table | Mapping) or as_frame(rows) is not None
+
+
 def _table_or_matrix(rows: Any, name: str) -> Any:
     """None for rows, such as pictures or lists of several lengths, that only the model can read."""
     if isinstance(rows, Table):
@@ -154,8 +158,11 @@ def _table_or_matrix(rows: Any, name: str) -> Any:
         return Table.of(name, frame)
     if sparse.issparse(rows) and rows.shape[1] > _TABLE_COLUMNS:
         return sparse.csr_array(rows)
-    if isinstance(rows, Mapping):
-        return None
+    if isinstance(rows, Mapping):  # columns by name, unless they are a tokenizer's
+        is_table = all(np.ndim(column[0]) == 0 for column in rows.values())
+        return (
+            Table.of(name, pd.DataFrame({key: [*rows[key]] for key in rows})) if is_table else None
+        )
     if isinstance(rows, pd.Series):
         rows = rows.tolist()
     if isinstance(rows, list | tuple) and isinstance(rows[0], Mapping):

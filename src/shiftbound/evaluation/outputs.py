@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,9 @@ class Told:
     def __post_init__(self) -> None:
         if self.score_kind not in (None, *SCORE_KINDS):
             raise InputError(f"score_kind: got '{self.score_kind}'. Choose from {SCORE_KINDS}.")
-        if self.threshold is not None and not np.isfinite(self.threshold):
-            raise InputError(f"threshold: got {self.threshold}, which is not a number.")
+        is_number = isinstance(self.threshold, Real) and np.isfinite(self.threshold or 0)
+        if self.threshold is not None and not is_number:
+            raise InputError(f"threshold: got {self.threshold!r}, which is not a number.")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class OutputReader:
             raise InputError(f"{where} are all blank. The source must be labelled.")
         if not np.any(self.labels[labelled] < len(model)):
             raise InputError(
-                f"No source label, such as {labels[labelled].iloc[0]!r}, is one of the model's "
+                f"No source label, such as '{labels[labelled].iloc[0]}', is one of the model's "
                 f"classes {quoted(model.names)}. Give the labels' name for each of the model's "
                 "classes (classes=, or --class for each)."
             )

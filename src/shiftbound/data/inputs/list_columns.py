@@ -8,7 +8,11 @@ _PRINTED_LIST = r"\[[-+.,eE\d\s]*\d[-+.,eE\d\s]*\]"
 
 def with_lists_expanded(frame: pd.DataFrame) -> pd.DataFrame:
     """Lists of numbers of one length become `name_0`, `name_1`, ... Other lists become text."""
-    candidates = frame.select_dtypes(exclude=["number", "bool", "category", "datetime"]).columns
+    candidates = [
+        name
+        for name, dtype in frame.dtypes.items()
+        if dtype.kind in "Oc" and not isinstance(dtype, pd.CategoricalDtype)
+    ]
     expanded = {name: wide for name in candidates if (wide := _expand(frame[name])) is not None}
     if not expanded:
         return frame
@@ -23,7 +27,8 @@ def _expand(column: pd.Series) -> pd.DataFrame | None:
     first = column.iloc[present.argmax()]
     if isinstance(first, dict):
         cells = [cell if isinstance(cell, dict) else {} for cell in column]
-        return pd.json_normalize(cells).set_axis(column.index).add_prefix(f"{column.name}.")
+        fields = pd.json_normalize(cells).set_axis(column.index).add_prefix(f"{column.name}.")
+        return with_lists_expanded(fields)
     if isinstance(first, str) and first.startswith("["):
         text = column[present].astype("str")
         if not text.str.fullmatch(_PRINTED_LIST).all():
@@ -31,6 +36,8 @@ def _expand(column: pd.Series) -> pd.DataFrame | None:
         lists = [cell[1:-1].replace(",", " ").split() for cell in text]
     elif isinstance(first, list | tuple | np.ndarray):
         lists = column[present].tolist()
+    elif column.dtype.kind == "c" or (column.dtype == object and _has_odd_cells(column)):
+        return column.map(str, na_action="ignore").astype("str").to_frame()
     else:
         return None
     try:
@@ -42,3 +49,8 @@ def _expand(column: pd.Series) -> pd.DataFrame | None:
     matrix = np.full((len(column), values.shape[1]), np.nan, np.float32)
     matrix[present] = values
     return pd.DataFrame(matrix, column.index, copy=False).add_prefix(f"{column.name}_")
+
+
+def _has_odd_cells(column: pd.Series) -> bool:
+    """Such as sets or bytes, which are neither numbers nor text."""
+    return any(kind is bytes or kind.__hash__ is None for kind in {*map(type, column)})
