@@ -44,7 +44,7 @@ def is_time(name: str, values: pd.Series, numbers: NDArray[np.float64] | None) -
         return False
     least, most = numbers.min(), numbers.max()
     if least >= _EARLIEST_DAY and most <= _LATEST_DAY:
-        days = pd.to_datetime(pd.Series(numbers).astype("int64"), format="%Y%m%d", errors="coerce")
+        days = pd.to_datetime(numbers.astype(int).astype(str), format="%Y%m%d", errors="coerce")
         return bool(days.notna().all())
     units = (1, 1e3, 1e6, 1e9)
     return any(
