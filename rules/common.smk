@@ -5,6 +5,7 @@
 
 import atexit
 import gc
+import os
 import re
 import sys
 import threading
@@ -16,6 +17,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import sourcecache_entry
 
 from shiftbound._support.errors import InputError
+from shiftbound._support.locations import WORKFLOW
 from shiftbound.pipeline.cache.cleaning import lock
 from shiftbound.pipeline.execution.display import Display
 from shiftbound.pipeline.execution.process import run_described
@@ -101,6 +103,17 @@ def minutes(stage):
 
 def gpus(stage):
     return lambda wildcards: request(stage, wildcards).gpu
+
+
+def environment(stage):
+    def file(wildcards):
+        if not request(stage, wildcards).gpu:
+            return str(WORKFLOW / "envs" / "shiftbound.yaml")
+        # Conda installs a CUDA build only where it sees a driver, and a login node has none.
+        os.environ.setdefault("CONDA_OVERRIDE_CUDA", "12.9")
+        return str(WORKFLOW / "envs" / "shiftbound-gpu.yaml")
+
+    return file
 
 
 def from_cluster(stage, key):

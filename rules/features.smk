@@ -13,7 +13,7 @@ rule features:
         "{cache}/benchmarks/features/{job}.tsv"
     priority: urgency("features")
     conda:
-        "../envs/shiftbound.yaml"
+        environment("features")
     threads: 1
     resources:
         mem_mb=memory("features"),

@@ -10,7 +10,7 @@ rule gibbs:
         "{cache}/benchmarks/gibbs/{job}.tsv"
     priority: urgency("gibbs")
     conda:
-        "../envs/shiftbound.yaml"
+        environment("gibbs")
     threads: 1
     resources:
         mem_mb=memory("gibbs"),

@@ -10,7 +10,7 @@ rule proxy:
         "{cache}/benchmarks/proxy/{job}.tsv"
     priority: urgency("proxy")
     conda:
-        "../envs/shiftbound.yaml"
+        environment("proxy")
     threads: 1
     resources:
         mem_mb=memory("proxy"),

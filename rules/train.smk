@@ -10,7 +10,7 @@ rule train:
         "{cache}/benchmarks/train/{job}.tsv"
     priority: urgency("train")
     conda:
-        "../envs/shiftbound.yaml"
+        environment("train")
     threads: 1
     resources:
         mem_mb=memory("train"),

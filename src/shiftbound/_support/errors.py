@@ -2,7 +2,19 @@
 
 
 class InputError(ValueError):
-    """A config, file or argument cannot be used. The message names the cause and the remedy."""
+    """A config, file or argument cannot be used. The message names the cause and the remedy.
+
+    It is a `ValueError`. A command prints its message and exits with 2.
+
+    Examples
+    --------
+    >>> import shiftbound
+    >>> try:
+    ...     shiftbound.load_study("nowhere")
+    ... except shiftbound.InputError as error:
+    ...     print("is not a study's folder" in str(error))
+    True
+    """
 
 
 class Diverged(ArithmeticError):

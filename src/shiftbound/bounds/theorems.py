@@ -6,7 +6,34 @@ from shiftbound.bounds.concentration import hoeffding, inverse_binary_kl
 
 
 def complexity(kl: float, m: int, delta: float) -> float:
-    """sqrt((KL + ln sqrt(4m) - ln delta) / 2m), the last term of Theorems 2 and 6."""
+    """What a PAC-Bayes bound adds for the step from the sample to the population.
+
+    This is ``sqrt((KL + ln sqrt(4 m) - ln delta) / (2 m))``.
+
+    Parameters
+    ----------
+    kl : float
+        The KL divergence of the posterior from the prior, in nats.
+    m : int
+        The number of target rows.
+    delta : float
+        The chance that the bound may fail.
+
+    Returns
+    -------
+    float
+        The last term of `adaptation_bound`.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022, Theorems 2 and 6.
+
+    Examples
+    --------
+    >>> round(complexity(kl=10, m=1000, delta=0.05), 4)
+    0.0926
+    """
     return math.sqrt((kl + math.log(math.sqrt(4 * m) / delta)) / (2 * m))
 
 
@@ -19,10 +46,44 @@ def adaptation_bound(
     delta: float = 0.05,
     flatness: float = 0.0,
 ) -> float:
-    """Theorem 2 as printed; with `flatness`, Theorem 6 or Corollary 1. Not clipped.
+    """A bound on a Gibbs predictor's target risk, as the sum of its terms.
 
-    With a trained critic's divergence this is an estimate of the bound, not a guarantee: the
-    theorems need the supremum over all critics.
+    This is ``flatness + adaptability + source_risk + divergence + complexity(kl, m, delta)``. With
+    a trained critic's divergence it is an estimate of the bound, not a guarantee: the theorems need
+    the supremum over all critics.
+
+    Parameters
+    ----------
+    source_risk : float
+        The mean error of the posterior's draws on the source sample.
+    divergence : float
+        How much more two classifiers can disagree on one sample than on the other.
+    adaptability : float
+        The least source error plus target error of any one classifier.
+    kl : float
+        The KL divergence of the posterior from the prior, in nats.
+    m : int
+        The number of target rows.
+    delta : float, default 0.05
+        The chance that the bound may fail.
+    flatness : float, default 0
+        How far the draws' risk is from the mean network's, on source plus target. It is the price
+        of measuring the divergence for the mean network alone.
+
+    Returns
+    -------
+    float
+        The bound. It is not clipped, and says nothing above 1.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022: Theorem 2, and with `flatness`, Theorem 6 or Corollary 1.
+
+    Examples
+    --------
+    >>> round(adaptation_bound(0.05, divergence=0.2, adaptability=0.1, kl=10, m=1000), 4)
+    0.4426
     """
     return flatness + adaptability + source_risk + divergence + complexity(kl, m, delta)
 
@@ -41,16 +102,69 @@ def certificate(empirical: float, draws: int, kl: float, m: int, delta: float = 
 def population_adaptability(
     source_error: float, source_rows: int, target_error: float, target_rows: int, delta: float
 ) -> float:
-    """An upper bound on the sample-independent adaptability, from one model's hold-out errors."""
+    """An upper bound on the least source risk plus target risk, from one model's hold-out errors.
+
+    Each error gets Hoeffding's term, ``sqrt(ln(4 / delta) / (2 rows))``.
+
+    Parameters
+    ----------
+    source_error, target_error : float
+        The model's errors on rows that it did not train on.
+    source_rows, target_rows : int
+        The numbers of those rows.
+    delta : float
+        The chance that the bound may fail.
+
+    Returns
+    -------
+    float
+        The bound on the sample-independent adaptability.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022.
+
+    Examples
+    --------
+    >>> round(population_adaptability(0.02, 1000, 0.05, 1000, delta=0.05), 4)
+    0.1636
+    """
     slack = hoeffding(source_rows, delta / 2) + hoeffding(target_rows, delta / 2)
     return source_error + target_error + slack
 
 
 def uniform_complexity(vc_dimension: int, m: int, delta: float) -> float:
-    """The last two terms of Theorem 1 (Ben-David et al. 2010), for two classes.
+    """What the uniform-convergence bound adds for the step from samples to populations.
 
-    With fewer rows than the VC dimension, ln(em / v) no longer bounds the growth function, and
-    soon turns negative; there v = m is used in that term, which is valid.
+    For two classes, with ``c = ln(4 / delta)``, this is
+    ``4 sqrt((4 v ln(2 m) + c) / m) + 2 sqrt((8 v ln(e m / v) + 2 c) / m)``. With fewer rows than
+    the VC dimension, ``ln(e m / v)`` no longer bounds the growth function, and soon turns negative;
+    there v = m is used in that term, which is valid.
+
+    Parameters
+    ----------
+    vc_dimension : int
+        Of the class of classifiers: v.
+    m : int
+        The number of rows in each sample.
+    delta : float
+        The chance that the bound may fail.
+
+    Returns
+    -------
+    float
+        The sum of the two terms.
+
+    References
+    ----------
+    Ben-David et al., "A theory of learning from different domains", Machine Learning 2010, as
+    Theorem 1 of Sicilia et al. 2022 states it.
+
+    Examples
+    --------
+    >>> uniform_complexity(vc_dimension=4097, m=1000, delta=0.05) > 1
+    True
     """
     confidence = -math.log(delta / 4)
     shattered = min(vc_dimension, m)
@@ -60,5 +174,32 @@ def uniform_complexity(vc_dimension: int, m: int, delta: float) -> float:
 
 
 def germain_bound(source_risk: float, divergence: float, adaptability: float) -> float:
-    """R_S + |d_S - d_T| / 2 + |e_S - e_T|, which bounds R_T on the samples for two classes only."""
+    """An earlier PAC-Bayes inequality, which bounds the target risk for two classes only.
+
+    This is ``R_S + |d_S - d_T| / 2 + |e_S - e_T|``, on the samples.
+
+    Parameters
+    ----------
+    source_risk : float
+        The Gibbs risk on the source, R_S.
+    divergence : float
+        The gap between the domains in how often two draws disagree.
+    adaptability : float
+        The gap between the domains in how often two draws are both wrong.
+
+    Returns
+    -------
+    float
+        The bound on the Gibbs risk on the target sample.
+
+    References
+    ----------
+    Germain, Habrard, Laviolette and Morvant, "PAC-Bayes and domain adaptation",
+    Neurocomputing 2020.
+
+    Examples
+    --------
+    >>> round(germain_bound(0.1, divergence=0.2, adaptability=0.05), 4)
+    0.25
+    """
     return source_risk + divergence / 2 + adaptability

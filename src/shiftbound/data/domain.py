@@ -15,6 +15,26 @@ Items = NDArray[Any] | list[bytes]
 
 @dataclass(frozen=True)
 class Domain:
+    """The raw rows of one domain, as a reader returns them.
+
+    Parameters
+    ----------
+    items : ndarray of shape (rows, channels, height, width), or list of bytes
+        Pixels from 0 to 255, or one image file or UTF-8 text per row.
+    labels : ndarray of int64
+        Each row's index into `classes`.
+    classes : tuple of str
+        The classes' names. All the domains of a dataset must have the same.
+    positions : ndarray of int64, optional
+        The number by which predictions name each row. By default its place here, from 0.
+
+    Examples
+    --------
+    >>> domain = Domain.named([b"good", b"bad", b"good"], ["yes", "no", "yes"], ["no", "yes"])
+    >>> domain.labels.tolist(), domain.without_duplicates().first_positions.tolist()
+    ([1, 0, 1], [0, 1])
+    """
+
     items: Items
     labels: NDArray[np.int64]
     classes: tuple[str, ...]

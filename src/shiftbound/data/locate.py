@@ -44,4 +44,4 @@ def obtain(origin: Origin, data_dir: Path, key: str) -> Path:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"\.(tar|tar\.gz|tgz|zip)$|[-_+ ]", "", name.lower())
+    return re.sub(r"\.(tar|tar\.gz|tgz|zip|parquet)$|[-_+ ]", "", name.lower())

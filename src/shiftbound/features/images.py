@@ -13,6 +13,7 @@ from PIL import Image
 from torch import Tensor, nn
 
 from shiftbound._support.hardware import resolve_precision
+from shiftbound._support.progress import report_rows
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
 from shiftbound.features.pooling import pooled
@@ -55,6 +56,7 @@ def encode(
             pixels = preprocess([_picture(item) for item in items[start : start + batch_size]])
             output = model(pixels.to(device, dtype, memory_format=torch.channels_last))
             features.append(pooled(output, pooling or _own_pooling(output), weights).cpu())
+            report_rows(len(pixels), len(items))
     return {"features": torch.cat(features).numpy()}
 
 

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
+from shiftbound._support.progress import report_rows
 from shiftbound.features.pooling import pooled
 from shiftbound.features.pretrained import load_pretrained
 from shiftbound.networks.products import fast_float32
@@ -80,6 +81,7 @@ def _encode(
             for name, pooling in poolings.items():
                 found = pooled(output, pooling, weights, batch["attention_mask"])
                 features[name][rows] = found.cpu().numpy()
+            report_rows(len(rows), len(lengths))
     return features
 
 

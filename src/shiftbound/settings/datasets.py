@@ -1,6 +1,6 @@
 """The table of benchmarks: their domains, their readers, and where their files come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shiftbound.settings.base import Modality
 
@@ -44,7 +44,7 @@ class DatasetEntry:
 
 
 _READERS = "shiftbound.data.readers."
-_BOX = "https://cornell.box.com/shared/static/"
+_HUB = "https://huggingface.co/datasets/"
 _GUM = "https://github.com/amir-zeldes/gum"
 _GENRES = ("academic", "bio", "fiction", "interview", "news", "voyage", "whow")
 
@@ -53,21 +53,13 @@ def _files(base: str, checksums: dict[str, str | None]) -> tuple[Download, ...]:
     return tuple(Download(base + file, file, checksum) for file, checksum in checksums.items())
 
 
-def _image_domains(
-    names: tuple[str, ...], homepage: str, domains: dict[str, tuple[int, str]]
-) -> dict[str, DomainEntry]:
-    """Domains that come in one archive, or each in its own from the Transfer-Learning-Library."""
+def _image_domains(origin: Origin, rows: dict[str, int]) -> dict[str, DomainEntry]:
+    """Domains that come in one archive or folder. A user may also have each in its own."""
     return {
         domain: DomainEntry(
-            _READERS + "image_folders:read",
-            Origin(
-                (*names, domain),
-                homepage,
-                (Download(f"https://cloud.tsinghua.edu.cn/f/{link}/?dl=1", f"{domain}.tgz"),),
-            ),
-            rows,
+            _READERS + "image_folders:read", replace(origin, names=(*origin.names, domain)), count
         )
-        for domain, (rows, link) in domains.items()
+        for domain, count in rows.items()
     }
 
 
@@ -100,20 +92,45 @@ _SVHN = Origin(
 )
 _MNIST_M = Origin(
     ("mnist_m",),
-    "https://github.com/fungtion/DANN",
+    _HUB + "Mike0307/MNIST-M",
     (
         Download(
-            _BOX + "jado7quprg6hzzdubvwzh9umr75damwi",
-            "mnist_m.tar.gz",
-            "md5:859df31c91afe82e80e5012ba928f279",
+            _HUB + "Mike0307/MNIST-M/resolve/bca0c963fd95756a36b8fbcff13417770310ffb6/"
+            "data/train-00000-of-00001-571b6b1e2c195186.parquet",
+            "mnist_m.parquet",
         ),
     ),
 )
-_OFFICE31 = (
-    Download(
-        _BOX + "3v2ftdkdhpz1lbbr4uhu0135w7m79p7q",
-        "office31.tar.gz",
-        "md5:89818e596f3cdda1d56da0f077435faa",
+_PACS = Origin(
+    ("pacs", "kfold"),
+    _HUB + "flwrlabs/pacs",
+    (
+        Download(
+            _HUB + "flwrlabs/pacs/resolve/394113073258ead631f617d2e13bb377c0715c4b/"
+            "data/train-00000-of-00001.parquet",
+            "pacs.parquet",
+            "sha256:4fc041ee92eec6043fe6e2859e8bdd138e5f958bc621afd153879812cbe65ff5",
+        ),
+    ),
+)
+_OFFICE_HOME = Origin(
+    ("office_home", "OfficeHomeDataset_10072016"),
+    _HUB + "flwrlabs/office-home",
+    _files(
+        _HUB + "flwrlabs/office-home/resolve/d430d44779e929b335be368ab3456484e5de36bb/data/",
+        {f"train-0000{part}-of-00003.parquet": None for part in range(3)},
+    ),
+)
+_OFFICE31 = Origin(
+    ("office31", "domain_adaptation_images"),
+    "https://faculty.cc.gatech.edu/~judy/domainadapt/",
+    (
+        Download(
+            "https://drive.usercontent.google.com/download"
+            "?id=0B4IapRTv9pJ1WGZVd1VDMmhwdlE&export=download&confirm=t",
+            "office31.tar.gz",
+            "md5:1b536d114869a5a8aa4580b89e9758fb",
+        ),
     ),
 )
 _AMAZON = Origin(
@@ -184,14 +201,7 @@ DATASETS = {
         "images",
         "resnet50",
         _image_domains(
-            ("pacs",),
-            "http://www.eecs.qmul.ac.uk/~dl307/project_iccv2017",
-            {
-                "art_painting": (2048, "46684292e979402b8d87"),
-                "cartoon": (2344, "7bfa413b34ec4f4fa384"),
-                "photo": (1670, "45f71386a668475d8b42"),
-                "sketch": (3929, "4ba559535e4b4b6981e5"),
-            },
+            _PACS, {"art_painting": 2048, "cartoon": 2344, "photo": 1670, "sketch": 3929}
         ),
     ),
     "office_home": DatasetEntry(
@@ -199,32 +209,14 @@ DATASETS = {
         "images",
         "resnet50",
         _image_domains(
-            ("office_home", "OfficeHomeDataset_10072016"),
-            "http://hemanthdv.org/OfficeHome-Dataset/",
-            {
-                "art": (2400, "6a006656b9a14567ade2"),
-                "clipart": (4400, "ae88aa31d2d7411dad79"),
-                "product": (4400, "f219b0ff35e142b3ab48"),
-                "real_world": (4400, "6c19f3f15bb24ed3951a"),
-            },
+            _OFFICE_HOME, {"art": 2400, "clipart": 4400, "product": 4400, "real_world": 4400}
         ),
     ),
     "office31": DatasetEntry(
         "office31",
         "images",
         "resnet50",
-        {
-            domain: DomainEntry(
-                _READERS + "image_folders:read",
-                Origin(
-                    ("office31", "domain_adaptation_images", domain),
-                    "https://people.eecs.berkeley.edu/~jhoffman/domainadapt/",
-                    _OFFICE31,
-                ),
-                rows,
-            )
-            for domain, rows in {"amazon": 2817, "dslr": 498, "webcam": 795}.items()
-        },
+        _image_domains(_OFFICE31, {"amazon": 2817, "dslr": 498, "webcam": 795}),
     ),
     "amazon": DatasetEntry(
         "amazon",

@@ -14,6 +14,7 @@ from shiftbound._support.errors import InputError
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
 from shiftbound.data.pictures import as_digit_pixels, decode
+from shiftbound.data.readers import hub_parquet
 
 
 def digit_domain(pictures: Iterable[NDArray[Any]], labels: ArrayLike) -> Domain:
@@ -52,10 +53,18 @@ def read_svhn(path: Path, _: str) -> Domain:
 
 
 def read_mnist_m(path: Path, _: str) -> Domain:
-    listing = files.single(path, r"mnist_m_train_labels\.txt")[1]
-    labels = dict(line.split() for line in files.lines(listing))
-    images = files.matching(path, r"mnist_m_train/\d+\.png")
+    listing, images = r"mnist_m_train_labels\.txt", r"mnist_m_train/\d+\.png"
+    found = files.matching(path, f"{listing}|{images}|{hub_parquet.TRAINING_FILES}")
+    if any(name.lower().endswith(".png") for name in found):
+        labels = dict(line.split() for line in files.lines(files.single(path, listing)[1]))
+        pictures = [
+            hub_parquet.Picture(name, labels[PurePosixPath(name).name], content)
+            for name, content in found.items()
+            if name.lower().endswith(".png")
+        ]
+    else:
+        pictures = list(hub_parquet.pictures(found))
     return digit_domain(
-        (np.asarray(decode(content, name)) for name, content in images.items()),
-        [int(labels[PurePosixPath(name).name]) for name in images],
+        (np.asarray(decode(picture.content, picture.name)) for picture in pictures),
+        [int(picture.label) for picture in pictures],
     )

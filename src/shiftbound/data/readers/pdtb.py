@@ -8,6 +8,14 @@ from shiftbound.data import files
 from shiftbound.data.domain import Domain
 
 SENSES = ("comparison", "contingency", "expansion", "temporal")
+# BioDRB has a flatter hierarchy. Sicilia et al.'s code folds it into PDTB's classes this way.
+_OF_BIODRB = (
+    dict.fromkeys(("concession", "contrast"), "comparison")
+    | dict.fromkeys(("cause", "condition", "purpose"), "contingency")
+    | dict.fromkeys(("alternative", "background", "circumstance", "conjunction"), "expansion")
+    | dict.fromkeys(("continuation", "exception", "instantiation"), "expansion")
+    | dict.fromkeys(("reinforcement", "restatement", "similarity"), "expansion")
+)
 _COLUMNS = ("unit1_txt", "unit2_txt", "rel_type", "orig_label")
 # GUM's reddit genre is distributed without its text, and Sicilia et al. predate its later genres.
 _GENRES = "academic|bio|fiction|interview|news|voyage|whow"
@@ -29,6 +37,7 @@ def _implicit_relations(documents: dict[str, bytes]) -> Domain:
     for name, content in documents.items():
         for first, second, kind, label in _records(name, content):
             sense = re.split(r"[.;]", label.lower())[0]
+            sense = _OF_BIODRB.get(sense, sense)
             if kind.lower() != "implicit" or sense not in SENSES:
                 continue
             text = " ".join(f"{first} {second}".replace("<*>", " ").split())

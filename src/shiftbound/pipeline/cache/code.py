@@ -50,7 +50,7 @@ def code_files(module: str) -> dict[Path, CodeDigest]:
         if file in digests:
             continue
         digests[file], imports = _parse(file.read_bytes())
-        ours = file.is_relative_to(SOURCE_ROOT / "shiftbound")
+        ours = is_ours(file)
         for level, name in imports:
             if level:
                 pending += _along(file.parents[level - 1], name)
@@ -59,6 +59,10 @@ def code_files(module: str) -> dict[Path, CodeDigest]:
         if (0, "jinja2") in imports:
             digests |= {path: file_digest(path) for path in file.parent.glob("templates/*")}
     return digests
+
+
+def is_ours(file: Path) -> bool:
+    return file.is_relative_to(SOURCE_ROOT / "shiftbound")
 
 
 def file_digest(file: Path) -> CodeDigest:
@@ -71,12 +75,17 @@ def _files_of(module: str, beside: Path | None) -> Iterator[Path]:
     """`beside` is the folder of the user's file, if their code does the importing."""
     package, _, rest = module.partition(".")
     if package == "shiftbound":
-        yield from _module_files(SOURCE_ROOT.joinpath(*module.split(".")))
+        yield from _our_files(module)
     elif beside and package not in sys.stdlib_module_names:
         for location in _locations(package, beside):
             if not _is_release(location):
                 yield from _module_files(location)
                 yield from _along(location, rest)
+
+
+@cache
+def _our_files(module: str) -> tuple[Path, ...]:
+    return tuple(_module_files(SOURCE_ROOT.joinpath(*module.split("."))))
 
 
 def _locations(package: str, beside: Path) -> list[Path]:

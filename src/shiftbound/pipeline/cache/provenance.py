@@ -11,7 +11,7 @@ from typing import Any
 
 from shiftbound._support import hardware
 from shiftbound.pipeline.artifacts import Artifact
-from shiftbound.pipeline.cache.code import SOURCE_ROOT
+from shiftbound.pipeline.cache.code import SOURCE_ROOT, is_ours
 from shiftbound.pipeline.cache.graph import Graph, Task
 from shiftbound.pipeline.cache.store import FORMAT_VERSION, Header
 from shiftbound.settings.study import Study
@@ -25,7 +25,7 @@ def ingredients(study: Study, graph: Graph, page: Task[Artifact]) -> dict[str, A
     code = {
         file: value.syntax for module in modules for file, value in graph.code_files(module).items()
     }
-    ours = {f: value for f, value in code.items() if f.is_relative_to(SOURCE_ROOT / "shiftbound")}
+    ours = {f: value for f, value in code.items() if is_ours(f)}
     files = [file for task in graph.tasks.values() for file in task.files.values()]
     files += [file for module in modules for file in graph.declared_files(module)]
     config = study.model_dump(

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from shiftbound._support.atomic import write_atomically
-from shiftbound._support.progress import Listener
 from shiftbound.pipeline.artifacts import Array
 
 CURVE = "training curve"
@@ -23,24 +22,28 @@ class Tracker:
         self._seconds, self._file, self._total = seconds, file, sum(seconds.values())
         self._begun, self._done, self._address = 0, 0.0, ""
         self._curve: list[tuple[int, int, float]] = []
-        self._reported = time.monotonic()
+        self._rows, self._reported = 0, time.monotonic()
 
-    def begin(self, address: str) -> Listener:
+    def begin(self, address: str) -> None:
         self._done += self._seconds.get(self._address, 0)
         self._begun, self._address, self._curve = self._begun + 1, address, []
+        self._rows = 0
         self._report(0, "starting")
-        return self._after_epoch
 
     def curve(self) -> dict[str, Array]:
         """Of the present task. It may have run several fits, one after another."""
         return {CURVE: np.array(self._curve)} if self._curve else {}
 
-    def _after_epoch(self, epoch: int, epochs: int, loss: float) -> None:
+    def after_epoch(self, epoch: int, epochs: int, loss: float) -> None:
         fit = self._curve[-1][0] + (epoch == 1) if self._curve else 0
         self._curve.append((fit, epoch, loss))
         self._report(
             min(len(self._curve) / epochs, 1), f"epoch {epoch} of {epochs}, loss {loss:.4g}"
         )
+
+    def after_rows(self, count: int, total: int) -> None:
+        self._rows += count
+        self._report(self._rows / total, f"{self._rows:,} of {total:,} rows")
 
     def _report(self, share_of_task: float, state: str) -> None:
         if time.monotonic() - self._reported < REPORT_SECONDS:

@@ -47,7 +47,8 @@ class Worker:
         for address, task in todo.items():
             start = time.perf_counter()
             arguments = self._arguments(task)
-            with following(tracker.begin(address)):
+            tracker.begin(address)
+            with following(tracker):
                 arrays, values = self._compute(task, arguments).save()
             seconds = round(time.perf_counter() - start, 3)
             self.check_code()
