@@ -243,6 +243,8 @@ def publish_study():
 
 
 def show_progress():
+    if Path(workflow.main_snakefile).resolve() != (WORKFLOW / "Snakefile").resolve():
+        return  # a workflow that includes this one keeps its own messages
     by_marker = {str(study.marker(job)): job for job in study.packer.jobs.values()}
     jobs = {
         job.jobid: by_marker[output]
@@ -257,12 +259,14 @@ def show_progress():
 
 
 def show_summary():
-    displays[0].stop()
-    print(*summaries)
+    for display in displays:
+        display.stop()
+        print(*summaries)
 
 
 def show_what_is_left():
-    displays[0].stop()
+    for display in displays:
+        display.stop()
     if names := study.left_behind():
         logger.warning(
             f"These files in {study.folder.path} are still those of an earlier run: "

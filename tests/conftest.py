@@ -1,7 +1,9 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+import studies
 import torch
 from hypothesis import settings
 
@@ -16,6 +18,19 @@ def data_dir():
     if not os.environ.get("SHIFTBOUND_DATA_DIR"):
         pytest.skip("SHIFTBOUND_DATA_DIR is not set")
     return Path(os.environ["SHIFTBOUND_DATA_DIR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def _smallest_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smallest") / "results"
+    studies.run_here(studies.smallest(folder), report=True)
+    return folder
+
+
+@pytest.fixture
+def finished(_smallest_study, tmp_path):
+    """The config of a finished study, of which this test has its own copy."""
+    return studies.smallest(shutil.copytree(_smallest_study, tmp_path / "results"))
 
 
 @pytest.fixture(params=["cpu", "cuda"])

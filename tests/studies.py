@@ -91,3 +91,9 @@ def tables_of(config):
 
 def table(config, name):
     return pd.read_csv(Path(config["results_dir"], config["study"], "tables", f"{name}.csv"))
+
+
+def smallest(folder, **changes):
+    """One source model and its two divergences."""
+    usual = {"analyses": ["divergences"], "divergence": {"held_out": False}, "precision": "float32"}
+    return tiny(folder, **usual | changes)

@@ -120,10 +120,8 @@ def test_the_workflow_as_a_module(tmp_path):
 def test_conda_environments(tmp_path):
     config = tiny(tmp_path / "results")
     prefix = os.environ.get("SNAKEMAKE_CONDA_PREFIX", tmp_path / "envs")
-    assert (
-        "Activating conda"
-        in snakemake(config, tmp_path, "--sdm", "conda", "--conda-prefix", prefix).stderr
-    )
+    done = snakemake(config, tmp_path, "--sdm", "conda", "--conda-prefix", prefix, "--verbose")
+    assert "Activating conda" in done.stderr
     assert "bounds.csv" in tables_of(config)
 
 

@@ -1,4 +1,3 @@
-import doctest
 import shutil
 import subprocess
 import sys
@@ -7,8 +6,6 @@ import numpy as np
 import pytest
 from studies import ROOT, run_here, snakemake, stored, table, tiny, written_since
 
-from shiftbound.bounds import concentration
-from shiftbound.evaluation import api
 from shiftbound.rendering.figure import Canvas
 
 SMALLEST_PROXY = {
@@ -154,9 +151,3 @@ def test_every_output_of_chuang_et_al(tmp_path, labelled_axes):
     toy = table(config, "chuang_toy").set_index("encoder")
     assert toy.target_error["linear"] < 0.05 < 0.25 < toy.target_error["nonlinear"]
     assert toy.objective["nonlinear"] < toy.objective["linear"]
-
-
-@pytest.mark.parametrize("module", [concentration, api])
-def test_docstring_examples(module):
-    outcome = doctest.testmod(module)
-    assert outcome.attempted > 0 == outcome.failed

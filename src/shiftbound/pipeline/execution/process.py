@@ -53,12 +53,18 @@ def run_described(description: Path) -> None:
 
     So a job that is forced starts afresh, while a second attempt goes on from the first.
     """
+    from shiftbound.pipeline.cache.code import SOURCE_ROOT
     from shiftbound.pipeline.cache.store import Store
     from shiftbound.pipeline.execution.specs import JobSpec
     from shiftbound.pipeline.execution.tracking import progress_file
     from shiftbound.pipeline.execution.worker import Worker
 
     job, cache = JobSpec.read(description), description.parents[2]
+    if Path(job.source).resolve() != SOURCE_ROOT.resolve():
+        raise InputError(
+            f"This job was planned by the shiftbound in {job.source}, but found the one in "
+            f"{SOURCE_ROOT}. Uninstall that one from the jobs' environment."
+        )
     progress = progress_file(cache, f"{description.parent.name}/{description.stem}")
     given = job.resources
     try:

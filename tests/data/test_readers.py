@@ -1,9 +1,17 @@
 import io
+import json
 import shutil
 import tarfile
+import threading
 import zipfile
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.parse import urlparse
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 from studies import run_here
@@ -12,7 +20,7 @@ from shiftbound._support.errors import InputError
 from shiftbound._support.references import load
 from shiftbound.data import files
 from shiftbound.data.domain import Domain
-from shiftbound.data.locate import find
+from shiftbound.data.locate import find, obtain
 from shiftbound.data.readers import pdtb, reviews, rst
 from shiftbound.data.shifts import shifted
 from shiftbound.data.splits import split_rows
@@ -75,6 +83,80 @@ def test_an_archive_reads_as_its_folder(office_home, tmp_path, archive):
         assert unpacked.classes == packed.classes == ("alarm_clock", "bed")
         assert len(unpacked) == 10
         assert (unpacked.items, unpacked.labels.tolist()) == (packed.items, packed.labels.tolist())
+
+
+def hub_file(path, names, **columns):
+    """As the hub's `datasets` library writes it: a label is an index into names in the metadata."""
+    described = {"info": {"features": {"label": {"_type": "ClassLabel", "names": names}}}}
+    table = pa.table(columns).replace_schema_metadata({"huggingface": json.dumps(described)})
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(table, path)
+
+
+@pytest.mark.parametrize(
+    "parts", [["office_home.parquet"], [f"office-home/data/train-{n}.parquet" for n in (0, 1)]]
+)
+def test_the_hubs_parquet_reads_as_the_folder(office_home, tmp_path, parts):
+    files, names = sorted(office_home.glob("*/*/*.jpg"), reverse=True), ["Bed", "Alarm_Clock"]
+    for index, part in enumerate(parts):
+        chosen = files[index :: len(parts)]
+        hub_file(
+            tmp_path / "hub" / part,
+            names,
+            image=[{"bytes": file.read_bytes(), "path": file.name} for file in chosen],
+            domain=[file.parents[1].name for file in chosen],
+            label=[names.index(file.parent.name) for file in chosen],
+        )
+    for domain in HOME:
+        folder, hub = (read("office_home", domain, tmp_path / where) for where in ("data", "hub"))
+        assert (hub.items, hub.classes) == (folder.items, folder.classes)
+        assert hub.labels.tolist() == folder.labels.tolist()
+
+
+@pytest.mark.parametrize(("benchmark", "domain"), [("pacs", "sketch"), ("digits", "mnist_m")])
+def test_a_download_from_a_stand_in_for_the_hub_is_read_and_found_again(
+    office_home, tmp_path, monkeypatch, benchmark, domain
+):
+    images = [{"bytes": file.read_bytes(), "path": None} for file in office_home.glob("Art/*/*")]
+    columns = {"image": images, "label": [*range(10)], "domain": ["sketch"] * 10}
+    origin = DATASETS[benchmark].domains[domain].origin
+    (download,) = origin.downloads
+    place = urlparse(download.url).path
+    hub_file(tmp_path / f"served{place}", [*"0123456789"], **columns)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        local = replace(
+            download, url=f"http://127.0.0.1:{server.server_port}{place}", checksum=None
+        )
+        obtain(replace(origin, downloads=(local,)), tmp_path / "fetched", "key")
+        server.shutdown()
+    assert sorted(read(benchmark, domain, tmp_path / "fetched").labels) == [*range(10)]
+
+
+def test_pacs_as_kfold_with_the_broken_file_that_it_ships(office_home, tmp_path):
+    sketches = shutil.copytree(office_home / "Art", tmp_path / "unpacked/kfold/sketch")
+    (sketches / "Bed/n02103406_4068-1.png").write_text("broken")
+    assert len(read("pacs", "sketch", tmp_path / "unpacked")) == 10
+
+
+def test_biodrbs_senses_fold_into_the_four_of_pdtb(tmp_path):
+    senses = {
+        "Concession.Expectation": "comparison",
+        "Contrast": "comparison",
+        "Cause.Reason": "contingency",
+        "Purpose.Goal": "contingency",
+        "Temporal.Precedence": "temporal",
+        "Background": "expansion",
+        "Similarity": "expansion",
+    }
+    rows = [f"{sense}\tb\timplicit\ta" for sense in senses]
+    (tmp_path / "bio.rels").write_text(
+        "\n".join(["orig_label\tunit2_txt\trel_type\tunit1_txt", *rows])
+    )
+    found = pdtb.read(tmp_path, "biodrb")
+    assert [found.classes[label] for label in found.labels] == [*senses.values()]
 
 
 def test_a_broken_image_or_archive_is_named(office_home, tmp_path):
