@@ -35,7 +35,7 @@ class Dann(nn.Module):
     def domain_loss(self, source: Tensor, target: Tensor, alpha: float) -> Tensor:
         """Of encodings."""
         guesses = (self.discriminator(baseline.Reverse.apply(z, alpha)) for z in (source, target))
-        return -sum(g.log_softmax(1)[:, side].mean() for side, g in enumerate(guesses)) / 2
+        return -sum(g.log_softmax(1)[:, side].mean() for side, g in enumerate(guesses))
 
 
 def batches(source: Rows, *target: Tensor) -> Iterator[tuple[list[Tensor], list[Tensor]]]:
@@ -56,7 +56,7 @@ def pretrain(source: Rows, validation: Rows, target: Tensor, epochs: int) -> Dan
             loss = F.cross_entropy(model.predictor(latent), labels)
             (loss + model.domain_loss(latent, model.encoder(others), alpha)).backward()
             optimiser.step()
-        if (error := baseline.error(model, *validation)) <= least:
+        if (error := baseline.error(model, *(part[1::2] for part in validation))) <= least:
             best, least = copy.deepcopy(model), error
     return best
 
@@ -70,17 +70,28 @@ def proxy_risk(
     held_out: Tensor,
     epochs: int,
 ) -> float:
-    """Algorithm 1. It changes the check model."""
+    """Algorithm 1, with no absolute limit. It changes the check model."""
 
     @torch.no_grad()
-    def constraint() -> float:
-        loss = model.domain_loss(model.encoder(validation[0]), model.encoder(held_out), 1)
-        return baseline.error(model, *validation) + max(math.log(2) - loss.item(), 0)
+    def constraint(rows: slice) -> tuple[float, float]:
+        """The objective and its variance, on some held-out rows."""
+        sides = validation[0][rows], held_out[rows]
+        losses = [
+            -model.discriminator(model.encoder(inputs)).log_softmax(1)[:, side]
+            for side, inputs in enumerate(sides)
+        ]
+        divergence = max(math.log(2) - sum(loss.mean().item() for loss in losses) / 2, 0)
+        error, count = baseline.error(model, sides[0], validation[1][rows]), len(sides[0])
+        rate = (error * count + 1) / (count + 2)
+        variance = sum(loss.var(correction=0).item() / len(loss) for loss in losses) / 4
+        return error + divergence, variance + rate * (1 - rate) / count
 
     def disagreement() -> float:
         return baseline.error(model, held_out, baseline.scores(candidate, held_out).argmax(1))
 
-    first, most = constraint(), disagreement()
+    start_rows, test_rows = slice(0, None, 2), slice(1, None, 2)
+    start, variance = constraint(start_rows)
+    limit, most = start + math.sqrt(variance + constraint(test_rows)[1]), disagreement()
     optimiser = torch.optim.Adam(model.parameters(), 1e-4)
     for _ in range(epochs):
         for (inputs, labels), (others,) in batches(source, target):
@@ -92,6 +103,6 @@ def proxy_risk(
             gain = (model.predictor(other_latent).softmax(1) - theirs).norm(dim=1).mean()
             (50 * loss - gain).backward()
             optimiser.step()
-        if constraint() <= first + max(0.1 * first, 0.015):
+        if constraint(test_rows)[0] <= limit:
             most = max(most, disagreement())
     return most

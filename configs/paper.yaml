@@ -7,6 +7,7 @@ min_source_rows: 1000
 analyses: [bounds, divergences, comparisons]
 scenarios: [single_source, within_domain, multi_source]
 gibbs: {draws: 100}
+proxy: {preset: paper}
 
 datasets:
   digits:
@@ -21,7 +22,7 @@ datasets:
   # For the authors' own ResNet-50, add `weights: torchvision:IMAGENET1K_V1` to these two.
   pacs: {}
   office_home: {}
-  amazon: {}
+  amazon: {vocabulary_share: 0} # counted on all the rows, so there is no certificate
 
   # With a licence, set `domains: [pdtb, biodrb, tedm]`, as in the paper.
   discourse_a_mean: &discourse_a
@@ -44,6 +45,7 @@ datasets:
     <<: *chuang
     benchmark: amazon
     vocabulary_size: 5000
+    vocabulary_share: 0
     analyses: [complexity, division, embedding_terms]
     pairs: [[kitchen, books], [dvd, books], [books, kitchen], [books, dvd]]
   colour_digits: &colour_digits

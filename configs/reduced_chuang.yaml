@@ -12,7 +12,7 @@ datasets:
     proxy:
       width: 64
       depth: 6
-      division: 2
+      division: 1
       complex_division: 4
       training: {epochs: 20, learning_rate: 1e-3}
       sweeps: {encoder_depths: [1, 2, 4], divisions: [1, 2, 4], second_level: [2]}
@@ -30,9 +30,9 @@ datasets:
     proxy: &small_digits
       width: 16
       depth: 4
-      division: 3
+      division: 2
       complex_division: null
-      training: {epochs: 10, batch_size: 64, learning_rate: 2e-3}
+      training: {epochs: 10, batch_size: 32}
       sweeps:
         encoder_depths: [2, 3, 5]
         encoder_widths: [8, 16]

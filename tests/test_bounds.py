@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from shiftbound.bounds import theorems
-from shiftbound.bounds.assembly import Predictions, assemble, minimiser_gap
+from shiftbound.bounds.assembly import Predictions, Sweep, assemble, minimiser_gap
 from shiftbound.bounds.concentration import binary_kl, hoeffding, inverse_binary_kl
+from shiftbound.bounds.repeats import repeated_rows
 from shiftbound.measures.germain import expected_disagreement, expected_joint_error
 
 
@@ -86,11 +87,64 @@ def test_a_useless_critic_cannot_break_the_certificate(seed, theorem):
     assert row.target_risk <= row.direct_certificate <= row.certificate + 1e-9
 
 
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([("thm2", 0.0), ("thm2", [0.0, 0.0]), ("thm6", 0.0), ("cor1", 0.0)]),
+)
+def test_no_bound_is_below_the_risk_even_with_dead_critics(seed, variant):
+    row = assemble(variant[0], *random_sides(seed), divergence=variant[1], kl=0.0)
+    terms = row.source_risk + row.adaptability + row.flatness + row.divergence
+    assert row.bound == pytest.approx(terms + row.complexity)
+    assert terms - row.hoeffding >= row.target_risk - 1e-12
+    assert row.critic_divergence == 0
+
+
+@given(st.integers(0, 10**6))
+def test_the_minimiser_raises_the_independent_divergence_most(seed):
+    independent, *dependent = (
+        assemble(theorem, *random_sides(seed), gap, kl=0.0).certified_divergence
+        for theorem, gap in (("thm2", 0.0), ("thm2", [0.0] * 7), ("thm6", 0.0))
+    )
+    assert independent >= max(dependent) - 1e-12
+
+
+def test_a_sweep_shares_delta_among_its_priors_and_among_its_posteriors():
+    row = assemble("thm6", *random_sides(1, draws=50), 0.0, 1.0, 0.06, sweep=Sweep(2, 6))
+    on_sample = inverse_binary_kl(row.target_risk, math.log(2 * 6 / 0.06) / 50)
+    budget = (1 + math.log(4 * math.sqrt(row.m) * 2 / 0.06)) / row.m
+    assert row.direct_certificate == pytest.approx(inverse_binary_kl(on_sample, budget))
+    assert row.direct_certificate < 1
+
+
+def test_repeated_rows_against_every_pair():
+    source, target = np.random.default_rng(0).integers(-1, 2, (2, 12, 3)) * 1.0
+    expected = [
+        any((row == other).all() for other in [*source, *target[:index]])
+        for index, row in enumerate(target)
+    ]
+    assert 0 < sum(expected) < 12
+    assert repeated_rows(source, np.where(target == 0, -0.0, target)).tolist() == expected
+
+
+def test_copied_rows_cannot_buy_a_certificate():
+    """A coin that was lucky on 5 rows, each copied 100 times. Its population risk is .5."""
+    inputs, labels = np.tile(np.arange(5.0), 100), np.zeros(500)
+    side = Predictions(labels, np.zeros((500, 500)), labels, labels)
+    naive, wary = (
+        assemble("thm6", side, side, 0.0, 0.0, repeated=repeated)
+        for repeated in (None, repeated_rows(np.array([-1.0]), inputs))
+    )
+    assert naive.certificate < 0.05
+    assert min(wary.certificate, wary.direct_certificate) > 0.99
+
+
 def test_equation_16_uses_its_own_draws_and_pays_hoeffding():
     source, target = random_sides(3)
     row = assemble("thm2", source, target, [0.9, 1.0, 0.8], kl=2.0, delta=0.1)
     assert row.draws == 3
-    assert row.divergence == pytest.approx(0.9 + math.sqrt(math.log(20) / 6))
+    assert row.hoeffding == pytest.approx(math.sqrt(math.log(2 / 0.05) / 6))
+    assert row.divergence == pytest.approx(0.9 + row.hoeffding)
+    assert row.complexity == theorems.complexity(2.0, row.m, 0.05)  # the other half of delta
     assert row.source_risk == np.mean(source.draws[:3] != source.labels)
     assert (row.m, row.flatness) == (len(target.labels), 0)
 

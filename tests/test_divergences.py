@@ -10,11 +10,18 @@ from synthetic import blobs, float32, stack_of
 from torch.nn import functional as F
 
 from shiftbound.measures.adaptability import adaptability
-from shiftbound.measures.divergence import dependent_divergence, independent_divergence
+from shiftbound.measures.divergence import (
+    attained_gap,
+    dependent_divergence,
+    independent_divergence,
+)
+from shiftbound.measures.risk import predict, risk
+from shiftbound.measures.scores import score_divergence, score_minimiser
 from shiftbound.measures.two_sample import mmd
 from shiftbound.networks.dense import linear
 from shiftbound.training.losses import avoidance, disagreement_margin, margin_loss
 from shiftbound.training.samples import Labelled, Unlabelled
+from shiftbound.training.supervised import train_classifier
 
 LONG = float32(epochs=400, learning_rate=0.1)
 
@@ -116,6 +123,78 @@ def test_pairs_survive_rows_that_share_a_long_mean(seed):
     source, target = (blobs(100, (1000,), seed=s, shift=3, spread=0.1).unlabelled() for s in (0, 1))
     assert (
         independent_divergence(stack_of(linear, (1000,), 10), source, target, float32(), seed) > 0.6
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_pairs_separate_rows_that_are_mostly_their_mean(seed):
+    """As BERT's are. On the rows as they come, the pairs stall at a gap of .2 to .3."""
+    generator = torch.Generator().manual_seed(seed)
+    mean = torch.randn(768, generator=generator)
+    source, target = map(Unlabelled, mean + 0.2 * torch.randn(2, 97, 768, generator=generator))
+    found = independent_divergence(stack_of(linear, (768,), 4), source, target, float32(), seed)
+    assert found > 0.9
+
+
+def test_the_held_out_divergence_keeps_a_group_in_one_half():
+    """Copies of a row in both halves would let memorising critics score on the held-out one."""
+    like, groups = stack_of(linear, (200,)), np.arange(120) // 6
+    inputs = [blobs(20, (200,), seed=seed, spread=0).inputs[groups] for seed in (0, 1)]
+    leaking, grouped = (
+        independent_divergence(like, *(Unlabelled(x, g) for x in inputs), float32(), held_out=True)
+        for g in (None, groups)
+    )
+    assert grouped < 0.5 < 0.7 < leaking
+
+
+def test_the_held_out_half_does_not_choose_the_direction():
+    source, target = (
+        Unlabelled(torch.arange(20.0)[:, None]),
+        Unlabelled(-torch.arange(1, 21.0)[:, None]),
+    )
+
+    def train(pooled):
+        def disagreement(inputs):
+            x = inputs[:, 0]
+            seen = torch.isin(x, pooled.inputs)
+            # The first is perfect on its training rows alone. The second is lucky on the others.
+            lucky = (x >= 0) & (~seen | (x == pooled.inputs.max()))
+            return torch.stack([(x < 0) & seen, lucky])[None, :, None]
+
+        return disagreement
+
+    assert attained_gap(train, source, target, held_out=True, seed=0) == [0]
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_the_divergence_on_scores_matches_brute_force(problem, device):
+    source, target = PROBLEMS[problem]
+    points = torch.cat([source, target])[:, 0]
+    supremum = gap(every_linear_labelling(points) != (points > 0), len(source)).max().item()
+    sides = (Unlabelled(side.to(device)) for side in (source, target))
+    assert score_divergence(threshold_at_zero().to(device), *sides) == pytest.approx(supremum)
+
+
+def test_heads_on_the_scores_cannot_memorise_but_see_a_shift():
+    source, same, moved = (
+        blobs(150, (400,), seed=s, shift=d, spread=0.3) for s, d in ((0, 0), (1, 0), (2, 8))
+    )
+    model = train_classifier(stack_of(linear, (400,)), source, float32())
+    sides = source.unlabelled(), same.unlabelled()
+    assert dependent_divergence(model, *sides, float32())[0] > 0.9
+    assert score_divergence(model, *sides) < 0.4
+    assert score_divergence(model, source.unlabelled(), moved.unlabelled()) > 0.6
+
+
+def test_the_minimiser_on_scores_moves_the_threshold_or_keeps_the_model():
+    x = on_a_line((-3, -1, 10), (0.5, 1, 10), (2, 3, 10))
+    sample, model = Labelled(x, (x[:, 0] > 1.5).long()), threshold_at_zero()
+    assert risk(model, sample) == pytest.approx(1 / 3)
+    assert all(found.equal(sample.labels) for found in score_minimiser(model, sample, sample))
+    already_right = Labelled(x, predict(model, x)[0])
+    reckless = float32(epochs=1, learning_rate=1e4, weight_decay=1.0)
+    assert score_minimiser(model, already_right, already_right, reckless)[1].equal(
+        already_right.labels
     )
 
 

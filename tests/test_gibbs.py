@@ -6,7 +6,7 @@ import torch
 from synthetic import blobs, float32, stack_of
 from torch.distributions import Normal, kl_divergence
 
-from shiftbound.measures.risk import predict_draws, risk
+from shiftbound.measures.risk import predict_draws, predict_with_fresh_draws, risk
 from shiftbound.measures.two_sample import mmd
 from shiftbound.networks.dense import linear, mlp
 from shiftbound.networks.gaussian import GaussianStack, Posterior, flatten
@@ -91,3 +91,14 @@ def test_dann_aligns_the_encodings_and_damping_holds_it_back(device, monkeypatch
     assert distance(free.mean) < distance(prior) < distance(unreversed.mean)
     assert held.kl < free.kl / 10
     assert risk(free.mean, source) < 0.1
+
+
+def test_each_row_gets_a_draw_of_its_own():
+    """With one row repeated, the classes are coin flips, and are those of the draws in turn."""
+    mean = stack_of(linear, (1,), 2)
+    for value in mean.state.values():
+        value.zero_()
+    posterior, inputs = Posterior(mean, torch.ones(4), 0.0), torch.ones(450, 1)
+    found = predict_with_fresh_draws(posterior, inputs, seed=3)
+    assert found.tolist() == predict_draws(posterior, inputs[:1], 450, seed=3)[:, 0].tolist()
+    assert found.mean() == pytest.approx(0.5, abs=0.08)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,19 +10,23 @@ from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
 from synthetic import blobs, stack_of
 from torch import nn
+from torch.nn import functional as F
 
 from shiftbound.bounds.proxy_lemmas import proxy_terms
 from shiftbound.measures.check_model import SourceModel, TargetModel, self_taught_labels
 from shiftbound.measures.embedding import embedding_complexity, joint_risk
+from shiftbound.measures.feasibility import Constraint
 from shiftbound.measures.proxy_risk import Domains, proxy_risk, worst_disagreement
 from shiftbound.measures.risk import predict, risk
-from shiftbound.networks.divided import convolutional, dense, discriminator
+from shiftbound.networks.divided import convolutional, dense, discriminator, normalised
 from shiftbound.pipeline.analyses.proxy_risk.tasks import detection
 from shiftbound.settings.proxy import DisagreementSchedule, InvariantSchedule, Search
 from shiftbound.training.invariant import Classifier, train_invariant, with_discriminator
+from shiftbound.training.losses import entropy
 from shiftbound.training.samples import Labelled
 
 SCHEDULE = InvariantSchedule(epochs=40, batch_size=100, learning_rate=3e-3, precision="float32")
+LAST = SCHEDULE.model_copy(update={"keep": "last"})
 SEARCH = Search(training=DisagreementSchedule(epochs=5, precision="float32"))
 SOURCE, VALIDATION = blobs(300), blobs(200, seed=1)
 TARGET, TEST = blobs(300, seed=2, shift=2.0), blobs(200, seed=3, shift=2.0)
@@ -96,12 +101,112 @@ def test_with_no_feasible_epoch_the_pretrained_model_answers(check_model, superv
     assert found.value.item() == pretrained.double().mean().item() > 0
 
 
+def test_a_check_model_that_never_aligned_gives_no_number(supervised):
+    far = blobs(300, seed=4, shift=30).unlabelled()
+    start = with_discriminator(small(), SOURCE.inputs, width=16, depth=2)
+    apart = train_invariant(start, SOURCE, VALIDATION, far, 0.0, LAST)
+    candidate, domains = supervised.network, Domains(SOURCE, far, VALIDATION, far)
+    outputs = candidate.evaluate(far.inputs).softmax(2), predict(candidate, far.inputs)
+    found = proxy_risk(*outputs, apart, domains, SEARCH)
+    assert found.divergence.item() > 0.6
+    assert math.isnan(found.value)
+    assert not (found.aligned.any() or found.rows.any() or found.feasible_epochs.any())
+    only_relative = SEARCH.model_copy(update={"max_divergence": 1.0})
+    assert proxy_risk(*outputs, apart, domains, only_relative).feasible_epochs > 0
+
+
+def test_epsilon_limits_the_objective_itself(supervised):
+    noisy = Labelled(VALIDATION.inputs, VALIDATION.labels.clone())
+    noisy.labels[:60] = (noisy.labels[:60] + 1) % 3
+    domains = replace(DOMAINS, held_out_source=noisy)
+    tight, loose = (
+        worst_disagreement(
+            supervised, supervised, domains, SEARCH.model_copy(update={"epsilon": e})
+        )
+        for e in (0.2, 0.4)
+    )
+    assert [tight.aligned.item(), loose.aligned.item()] == [False, True]
+
+
+@pytest.mark.parametrize("rows", [40, 200])
+def test_the_limit_is_the_start_on_other_rows_plus_a_standard_error(supervised, rows):
+    inputs = VALIDATION.inputs[:rows]
+    labels = predict(supervised.network, inputs)[0]
+    labels[: rows // 2 : 2] = (labels[: rows // 2 : 2] + 1) % 3  # half of the start rows are wrong
+    constraint = Constraint(supervised, Labelled(inputs, labels), TEST.unlabelled(), Search())
+    each, rate = rows / 2, 1 / (rows / 2 + 2)
+    assert constraint.limit.item() == pytest.approx(
+        0.5 + math.sqrt((0.25 + rate * (1 - rate)) / each)
+    )
+    assert constraint.holds()
+    on_test_rows = Labelled(inputs.roll(1, 0), labels.roll(1))
+    assert not Constraint(supervised, on_test_rows, TEST.unlabelled(), Search()).holds()
+
+
+def test_the_loss_is_that_of_the_released_code():
+    """Batch norm sees each domain by itself, and the two domain losses are summed."""
+    source, target = blobs(8, (3, 28, 28)), blobs(6, (3, 28, 28), seed=1, shift=5).inputs
+    model = with_discriminator(stack_of(convolutional, (3, 28, 28), width=4), target)
+    network, critic = (part.network().train() for part in model.parts)
+    latents = [network.encoder(inputs) for inputs in (source.inputs, target)]
+    expected = F.cross_entropy(network.predictor(latents[0]), source.labels) + sum(
+        F.cross_entropy(critic(latent), torch.full([len(latent)], side))
+        for side, latent in enumerate(latents)
+    )
+    found = model.loss(source.inputs, source.labels, target, 1.0, training=True)[0]
+    assert found.item() == pytest.approx(expected.item(), rel=1e-4)
+
+
+def test_the_entropy_term_sharpens_the_predictions_on_the_target():
+    start = with_discriminator(small(), SOURCE.inputs, width=16, depth=2)
+    plain, sharpened = (
+        train_invariant(
+            start,
+            SOURCE,
+            VALIDATION,
+            DOMAINS.target,
+            0.0,
+            LAST.model_copy(update={"entropy": weight}),
+        ).network.evaluate(TARGET.inputs)
+        for weight in (0.0, 10.0)
+    )
+    torch.testing.assert_close(
+        entropy(plain), torch.distributions.Categorical(logits=plain).entropy()
+    )
+    assert entropy(sharpened).mean() < entropy(plain).mean() / 2
+
+
+def test_a_small_source_gets_its_least_number_of_steps():
+    few = Labelled(SOURCE.inputs[:30], SOURCE.labels[:30])
+    one_pass, repeated = (
+        train_invariant(
+            Classifier(small()),
+            few,
+            few,
+            schedule=LAST.model_copy(update={"epochs": 2, "min_epoch_steps": steps}),
+        )
+        for steps in (0, 40)
+    )
+    assert risk(repeated.network, VALIDATION) < 0.1 < risk(one_pass.network, VALIDATION)
+
+
+def test_depth_does_not_change_what_a_normalised_network_starts_as():
+    shallow, deep = (
+        stack_of(normalised, encoder_depth=depth, width=16).part("encoder").evaluate(SOURCE.inputs)
+        for depth in (1, 6)
+    )
+    torch.testing.assert_close(deep, shallow)
+
+
 def test_a_looser_constraint_finds_more_disagreement(supervised):
     other = train_invariant(Classifier(small(1)), SOURCE, VALIDATION, schedule=SCHEDULE)
     schedule = DisagreementSchedule(epochs=15, learning_rate=1e-2, precision="float32")
     tight, loose = (
         worst_disagreement(
-            supervised, other, DOMAINS, Search(penalty=0.01, least_slack=slack, training=schedule)
+            supervised,
+            other,
+            DOMAINS,
+            Search(penalty=0.01, standard_errors=0, least_slack=slack, training=schedule),
         )
         for slack in (0.0, 1.0)
     )
@@ -135,12 +240,14 @@ def test_the_terms_of_theorem_6(supervised):
     same, far = (blobs(300, seed=4, shift=shift).unlabelled() for shift in (0, 8))
     assert embedding_complexity(small(), SOURCE.unlabelled(), same, SCHEDULE) < 0.15
     assert embedding_complexity(small(), SOURCE.unlabelled(), far, SCHEDULE) > 0.8
-    assert joint_risk(supervised.network, (SOURCE, TARGET), (VALIDATION, TEST), SCHEDULE) < 0.25
+    joint = joint_risk(supervised.network, (SOURCE, TARGET), (VALIDATION, TEST), SCHEDULE)
+    assert joint.value < 0.25
+    # Even if the critics of the other two terms found nothing, the theorem holds on these rows.
+    without_gaps = risk(supervised.network, VALIDATION) + joint.value
+    assert risk(supervised.network, TEST) <= without_gaps + joint.latent_gap + joint.embedding_gap
     opposite = [Labelled(side.inputs, (side.labels + 1) % 3) for side in (SOURCE, VALIDATION)]
-    assert (
-        joint_risk(supervised.network, (SOURCE, opposite[0]), (VALIDATION, opposite[1]), SCHEDULE)
-        >= 1
-    )
+    samples = (SOURCE, opposite[0]), (VALIDATION, opposite[1])
+    assert joint_risk(supervised.network, *samples, SCHEDULE).value >= 1
 
 
 def test_the_networks_have_the_shapes_of_appendix_d(device):

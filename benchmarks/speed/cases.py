@@ -26,13 +26,13 @@ _FITS: dict[str, Selection] = {
     "independent_": ("divergences", {"kind": "independent"}, ("divergence",)),
     "joint_": ("adaptability", {"kind": "sample_dependent"}, ("adaptability",)),
 }
-_TERMS = ("source_risk", "target_risk", "adaptability", "divergence")
+_TERMS = ("source_risk", "target_risk", "adaptability", "critic_divergence")
 
 
 def _bounds(dependent: str, independent: str) -> dict[str, Selection]:
     return {
         "": ("bounds", {"divergence_kind": dependent}, _TERMS),
-        "independent_": ("bounds", {"divergence_kind": independent}, ("divergence",)),
+        "independent_": ("bounds", {"divergence_kind": independent}, ("critic_divergence",)),
     }
 
 
@@ -96,7 +96,11 @@ CASES = {
                 "analyses": ["proxy_risk"],
                 "max_rows": 1000,
                 "pairs": [["art_painting", target] for target in ("photo", "cartoon", "sketch")],
-                "proxy": {"training": {"epochs": 20}, "search": {"training": {"epochs": 4}}},
+                "proxy": {
+                    "training": {"epochs": 20},
+                    # So that every search runs, and is timed.
+                    "search": {"max_divergence": 1, "training": {"epochs": 4}},
+                },
             }
         },
         {
@@ -132,7 +136,7 @@ def config_of(case: Case, precision: str, data_dir: str, results_dir: str) -> di
         "precision": "auto" if case.quantities else precision,
         "training": schedule,
         "dann": {"training": schedule},
-        "proxy": {"training": schedule, "search": {"training": schedule}},
+        "proxy": {"preset": "paper", "training": schedule, "search": {"training": schedule}},
         "gibbs": {"draws": 100},
         "divergence": {"held_out": False, "monte_carlo_models": []},
         "datasets": case.datasets,

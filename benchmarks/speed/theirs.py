@@ -65,9 +65,10 @@ class Run:
         inputs = [inputs for inputs, _ in self.rows]
         both = (self.key[:2], frozenset(self.key[2:])) if shared else self.key
         timed = partial(self.clock, epochs=self.dataset.training.epochs)
+        dependent = timed(self.key, baseline.dependent_divergence, model, build, *inputs)
         return [
-            timed(self.key, baseline.dependent_divergence, model, build, *inputs),
-            timed(both, baseline.independent_divergence, build, *inputs),
+            dependent,
+            max(dependent, timed(both, baseline.independent_divergence, build, *inputs)),
             timed(both, baseline.adaptability, build, *self.rows),
         ]
 
@@ -84,7 +85,7 @@ class Run:
         }
 
 
-_BOUND_TERMS = ("divergence", "independent_divergence", "adaptability")
+_BOUND_TERMS = ("critic_divergence", "independent_critic_divergence", "adaptability")
 _priors: dict[object, nn.Module] = {}
 
 

@@ -123,7 +123,7 @@ def test_every_output_of_sicilia_et_al(tmp_path, labelled_axes):
     assert (rows.target_risk <= rows.direct_certificate).all()
     assert (rows.direct_certificate <= rows.certificate + 1e-9).all()
     assert rows.groupby("method").delta.max().to_dict() == {"dann": 0.025, "source_only": 0.05}
-    assert len(rows.groupby(["theorem", "divergence_kind"])) == 5
+    assert len(rows.groupby(["theorem", "divergence_kind"])) == 6
     published = table(config, "table1").set_index(["kind", "family"]).published
     assert published["dependent"].to_dict() == {"all": 0.58, "digits": 0.23}
 

@@ -76,7 +76,7 @@ def test_a_dataset_changes_only_the_keys_it_names(tmp_path):
     assert (dataset.proxy.width, dataset.proxy.search.penalty, dataset.proxy.search.alpha) == (
         8,
         3,
-        0.1,
+        1,
     )
 
 
@@ -106,3 +106,20 @@ def test_small_sources_are_skipped_and_listed(tmp_path):
         "the source has 898 rows, under min_source_rows"
     ]
     assert table(config, "models")["source"].tolist() == ["mnist"]
+
+
+def test_the_presets_of_proxy_risk():
+    def proxy(**given):
+        datasets = {"digits": {"features": "colour_pixels", "proxy": given}}
+        return parse_config({"datasets": datasets}).datasets["digits"].proxy
+
+    paper = proxy(preset="paper")
+    assert (paper.network, paper.width, paper.depth, paper.division) == ("convolutional", 128, 7, 4)
+    assert (paper.training.epochs, paper.training.keep) == (100, "best_on_source")
+    assert (paper.search.alpha, paper.training.entropy, paper.predictor_depth) == (0.1, 0, None)
+    assert (proxy().predictor_depth, proxy(depth=5).predictor_depth) == (1, None)
+    steps = [
+        proxy(training=training).training.min_epoch_steps
+        for training in ({}, {"epochs": 3}, {"epochs": 3, "min_epoch_steps": 7})
+    ]
+    assert steps == [100, 0, 7]

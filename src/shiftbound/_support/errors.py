@@ -19,3 +19,7 @@ class InputError(ValueError):
 
 class Diverged(ArithmeticError):
     """A fit reached a loss or a weight that is not finite."""
+
+
+class NotAligned(InputError):
+    """No check model aligned the two domains, so proxy risk has no answer."""

@@ -88,14 +88,54 @@ def adaptation_bound(
     return flatness + adaptability + source_risk + divergence + complexity(kl, m, delta)
 
 
-def certificate(empirical: float, draws: int, kl: float, m: int, delta: float = 0.05) -> float:
-    """klinv(klinv(min(1, s), ln(2 / delta) / k), (KL + ln(4 sqrt(m) / delta)) / m).
+def certificate(
+    empirical: float,
+    draws: int,
+    kl: float,
+    m: int,
+    delta: float = 0.05,
+    draws_delta: float | None = None,
+) -> float:
+    """A guarantee on the population Gibbs risk, from the errors of posterior draws on a sample.
 
-    This bounds the population Gibbs risk with probability 1 - delta, provided that s is at least
-    the mean target-sample error of k independent posterior draws, the m >= 8 target rows are
-    i.i.d., and the prior did not depend on them (Maurer 2004; Langford and Caruana 2001).
+        klinv(klinv(min(1, s), ln(2 / delta) / k), (KL + ln(4 sqrt(m) / delta)) / m)
+
+    It holds with probability 1 - delta, provided that the m target rows are i.i.d. and the prior
+    did not depend on them.
+
+    Parameters
+    ----------
+    empirical
+        s: at least the mean error of the draws on the target sample.
+    draws
+        k: the number of independent posterior draws.
+    kl
+        Of the posterior from the prior, in nats.
+    m
+        The number of target rows.
+    delta
+        The chance of failure. Half goes to the draws, and half to the sample.
+    draws_delta
+        Replaces `delta` in the inner, Monte Carlo step. To choose among N posteriors of J priors,
+        pass delta / J as `delta` and delta / N here.
+
+    Returns
+    -------
+    float
+        An upper bound, from `empirical` to 1.
+
+    Examples
+    --------
+    >>> round(certificate(0.1, draws=1000, kl=5.0, m=2000), 2)
+    0.17
+
+    References
+    ----------
+    Maurer (2004), A Note on the PAC Bayesian Theorem.
+    Langford and Caruana (2001), (Not) Bounding the True Error.
     """
-    on_sample = inverse_binary_kl(min(1.0, empirical), math.log(2 / delta) / draws)
+    budget = math.log(2 / (delta if draws_delta is None else draws_delta)) / draws
+    on_sample = inverse_binary_kl(min(1.0, empirical), budget)
     return inverse_binary_kl(on_sample, (kl + math.log(4 * math.sqrt(m) / delta)) / m)
 
 

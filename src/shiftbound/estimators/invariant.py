@@ -3,6 +3,7 @@
 import torch
 from torch import nn
 
+from shiftbound._support.errors import NotAligned
 from shiftbound._support.seeds import derive_seed
 from shiftbound.estimators.evidence import Evidence, Finding, Shift, remembered
 from shiftbound.measures import proxy_risk as algorithm
@@ -15,7 +16,8 @@ from shiftbound.training.invariant import Classifier, train_invariant, with_disc
 from shiftbound.training.samples import Labelled, Unlabelled
 from shiftbound.training.supervised import label_loss, minimise
 
-_MAX_ROWS, _WIDTH, _STEPS, _ALPHA = 5000, 128, 400, 0.3
+_MAX_ROWS, _WIDTH, _STEPS, _ALPHA = 5000, 128, 400, 0.15
+_SEARCH_EPOCHS = 5
 _ENSEMBLE, _ROUNDS, _PSEUDO_WEIGHT = 5, 5, 0.1
 _ASSUMPTION = (
     "It assumes that a domain-invariant check model classifies the target well, which fails when "
@@ -28,11 +30,19 @@ def proxy_risk(evidence: Evidence, delta: float, seed: int) -> Finding:
     """Chuang et al. 2020: the most that a good check model can disagree on the target."""
     domains, checkpoints = _pretrained(evidence.shift, seed)
     probabilities = torch.tensor(evidence.on_target.probabilities[:_MAX_ROWS]).float()
-    search = Search(alpha=_ALPHA, training=DisagreementSchedule(precision="float32"))
+    search = Search(
+        alpha=_ALPHA, training=DisagreementSchedule(epochs=_SEARCH_EPOCHS, precision="float32")
+    )
     decisions = torch.tensor(evidence.on_target.decisions)
     found = algorithm.proxy_risk(
         probabilities[None], decisions[None], checkpoints.members([-1]), domains, search, seed
     )
+    if not found.aligned:
+        raise NotAligned(
+            "proxy_risk: no check model aligned the domains. Their Jensen-Shannon divergence "
+            f"stayed at {float(found.divergence):.2f}, above the limit of {search.max_divergence}. "
+            "Use another method, such as 'auto'."
+        )
     return Finding(float(found.value), _ASSUMPTION, row_risk=found.rows[0].double().numpy())
 
 

@@ -5,12 +5,12 @@ Members are ordered by model, then direction, then try.
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.measures.check_model import self_taught_labels
 from shiftbound.measures.risk import predict
-from shiftbound.networks.stack import Stack, interleaved
+from shiftbound.networks.stack import Stack, interleaved, is_linear
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.engine import Batch
 from shiftbound.training.losses import (
@@ -26,6 +26,7 @@ from shiftbound.training.supervised import label_loss, minimise, of_batch
 
 Shape = tuple[int, int, int]
 _DEAD_SCORE = -4
+_SATURATED_GAP = 0.9
 
 
 def second_best_critics(
@@ -48,7 +49,15 @@ def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> 
         return margin_loss(margin, wanted), (margin > 0) != wanted
 
     starts = [like.reinitialised(2, derive_seed(seed, which)) for which in (0, 1)]
-    pair = minimise(starts, row_loss, pooled.inputs, pooled.weights, schedule, seed).stacks
+
+    def train(inputs: Tensor, schedule: Schedule) -> list[Stack]:
+        return minimise(starts, row_loss, inputs, pooled.weights, schedule, seed).stacks
+
+    def gaps(pair: list[Stack]) -> Tensor:
+        first, second = (predict(stack, pooled.inputs) for stack in pair)
+        return pooled.gap(first != second).abs()
+
+    pair = train(pooled.inputs, schedule)
     for retry in range(1, 4):
         # A step that is too long can sink all of a network's scores to where softplus is flat.
         # The pair then stays dead, and would report no divergence at all.
@@ -56,10 +65,17 @@ def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> 
         if not (dead := torch.minimum(*tops) < _DEAD_SCORE).any():
             break
         slower = schedule.model_copy(update={"learning_rate": schedule.learning_rate / 4**retry})
-        again = minimise(starts, row_loss, pooled.inputs, pooled.weights, slower, seed).stacks
-        for stack, replacement in zip(pair, again, strict=True):
-            for name, value in stack.state.items():
-                value[dead] = replacement.state[name][dead]
+        _replace(pair, train(pooled.inputs, slower), dead)
+
+    # Along a long mean that all rows share, a fixed step overshoots, and the pair stalls. Centring
+    # cures that, and leaves the class the same where the first layer's bias can take up the mean.
+    layer, reached = _first_affine_layer(like, pooled.inputs), gaps(pair)
+    if layer is not None and reached.max() < _SATURATED_GAP:
+        mean = pooled.inputs.mean(0)
+        centred = train(pooled.inputs - mean, schedule)
+        for stack in centred:
+            stack.state[layer + "bias"] -= stack.state[layer + "weight"] @ mean.flatten()
+        _replace(pair, centred, gaps(centred) > reached)
     return pair
 
 
@@ -124,6 +140,19 @@ def guided_critics(
     start = model.reinitialised(len(model), seed)
     trained = minimise([start], label_loss(labels), pooled.inputs, pooled.weights, schedule, seed)
     return trained.stacks[0], (len(model), 1, 1)
+
+
+def _first_affine_layer(network: Stack, inputs: Tensor) -> str | None:
+    """The prefix of its entries in the state, if the network starts with one on whole rows."""
+    prefix, first = next(layer for layer in network.layers if type(layer[1]) is not nn.Flatten)
+    affine = is_linear(first) and prefix + "bias" in network.parameter_names
+    return prefix if affine and first.in_features == inputs[0].numel() else None
+
+
+def _replace(pair: list[Stack], others: list[Stack], members: Tensor) -> None:
+    for stack, other in zip(pair, others, strict=True):
+        for name, value in stack.state.items():
+            value[members] = other.state[name][members]
 
 
 def _with_adam(schedule: Schedule) -> Schedule:

@@ -86,7 +86,7 @@ def attained_gap(
         pooled = Pooled.of(source.inputs, target.inputs)
         return pooled.gap(train(pooled)(pooled.inputs)).abs().amax((1, 2)).tolist()
     source_rows, target_rows = (
-        split_rows(len(sample), 0.5, derive_seed(seed, "held out", side))
+        split_rows(len(sample), 0.5, derive_seed(seed, "held out", side), sample.groups)
         for side, sample in enumerate((source, target))
     )
     seen, unseen = (
@@ -94,8 +94,8 @@ def attained_gap(
         for half in (0, 1)
     )
     disagreement = train(seen)
-    on_seen, on_unseen = (rows.gap(disagreement(rows.inputs)) for rows in (seen, unseen))
-    # The best try and its sign are chosen on the training half, so chance cannot add to the gap.
-    best = on_seen.abs().argmax(2, keepdim=True)
-    gaps = (on_unseen * torch.sign(on_seen)).gather(2, best)
-    return gaps.amax((1, 2)).clamp_min(0).tolist()
+    on_seen, on_unseen = (rows.gap(disagreement(rows.inputs)).flatten(1) for rows in (seen, unseen))
+    # The direction, the try and the sign are chosen on the training half, so that chance cannot
+    # add to the gap.
+    best = on_seen.abs().argmax(1, keepdim=True)
+    return (on_unseen * torch.sign(on_seen)).gather(1, best)[:, 0].clamp_min(0).tolist()

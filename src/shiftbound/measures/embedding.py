@@ -7,6 +7,7 @@ from torch import Tensor
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.measures.divergence import Disagreement, attained_gap
+from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
@@ -55,13 +56,28 @@ def embedding_complexity(
     return attained_gap(train, source, target, held_out=True, seed=seed)[0]
 
 
+@dataclass(frozen=True)
+class JointRisk:
+    """The labelled term of Theorem 6, and the gaps that its networks f' and g' attain.
+
+    With the other two terms raised to those gaps, the triangle inequality gives the theorem on the
+    held-out rows, however far the critics fell short.
+    """
+
+    value: float
+    latent_gap: float
+    """Between target and source, in how often f(g(x)) and f'(g(x)) disagree."""
+    embedding_gap: float
+    """The same for f'(g(x)) and f'(g'(x))."""
+
+
 def joint_risk(
     model: Stack,
     training: tuple[Labelled, Labelled],
     held_out: tuple[Labelled, Labelled],
     schedule: Schedule = InvariantSchedule(),
     seed: int = 0,
-) -> float:
+) -> JointRisk:
     """2 R_S(f' g) + R_S(f' g') + R_T(f' g') on held-out rows, for the model's own encoder g.
 
     f' and g' start at the model and train on both domains' labels. Each pair is (source, target).
@@ -84,7 +100,18 @@ def joint_risk(
 
     fit([encoder, predictor], objective, [len(source), len(target)], schedule, seed)
 
-    def error(network: _Composite, side: Labelled) -> float:
-        return float((network.predict(side.inputs) != side.labels).double().mean())
+    pooled = Pooled.of(held_out[0].inputs, held_out[1].inputs)
+    labels, in_source = torch.cat([side.labels for side in held_out]), ~pooled.in_target
+    own = predict(model, pooled.inputs)[0]
+    with_fixed, with_free = (network.predict(pooled.inputs)[0] for network in (fixed, free))
 
-    return 2 * error(fixed, held_out[0]) + error(free, held_out[0]) + error(free, held_out[1])
+    def error(predicted: Tensor, rows: Tensor) -> float:
+        return float((predicted != labels)[rows].double().mean())
+
+    return JointRisk(
+        2 * error(with_fixed, in_source)
+        + error(with_free, in_source)
+        + error(with_free, ~in_source),
+        float(pooled.gap(own != with_fixed).abs()),
+        float(pooled.gap(with_fixed != with_free).abs()),
+    )

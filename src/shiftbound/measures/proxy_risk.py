@@ -2,19 +2,21 @@
 
 Each maximises a disagreement while check models keep their source error and their domain
 divergence low. Constraint and disagreement are scored on held-out rows, after each epoch. The
-pretrained models count as epoch 0 and are always feasible, so there is always an answer.
+pretrained models count as epoch 0. If they did not align the domains, there is no answer.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from shiftbound.measures.feasibility import Constraint
 from shiftbound.measures.risk import predict
 from shiftbound.settings.proxy import Search
 from shiftbound.training.engine import Batch, Loss, fit
-from shiftbound.training.invariant import Classifier
+from shiftbound.training.invariant import Classifier, epoch_sizes
 from shiftbound.training.samples import Labelled, Unlabelled
 
 
@@ -33,10 +35,15 @@ class Disagreement:
     """The outcome of a search, with one entry per member."""
 
     value: Tensor
+    """NaN where `aligned` is false."""
     rows: Tensor
     """Where the maximisers disagree on the held-out target: the rows that proxy risk flags."""
     feasible_epochs: Tensor
     """Not counting epoch 0."""
+    aligned: Tensor
+    """Whether the pretrained check models met the absolute limits."""
+    divergence: Tensor
+    """Their Jensen-Shannon divergence; of two, the larger."""
 
 
 def proxy_risk(
@@ -49,15 +56,41 @@ def proxy_risk(
 ) -> Disagreement:
     """The most that a feasible check model disagrees with each candidate on the target.
 
-    Candidates are given by their `probabilities` on `domains.target`, shaped (candidates, rows,
-    classes), and their classes on `domains.held_out_target`. `check_model` is not changed, so one
-    serves any number of them.
+    That is the largest R_T(h, h') over the epochs of a search that minimises
+
+        -R_T(h, h') + lambda (R_S(h') + alpha d(S, T)),
+
+    among the check models h' that `shiftbound.measures.feasibility` admits. It is an estimate of
+    the error of h, off by at most the error of the worst such h' (Lemma 4).
+
+    Parameters
+    ----------
+    probabilities
+        Each candidate's, on `domains.target`, shaped (candidates, rows, classes).
+    held_out_predictions
+        Each candidate's classes on `domains.held_out_target`.
+    check_model
+        One network from `shiftbound.training.invariant.train_invariant`. It is not changed, so it
+        serves any number of candidates.
+    domains
+        The rows to train on and to score on.
+    search, seed
+        The limits and the schedule, and the seed of the batches.
+
+    Returns
+    -------
+    Disagreement
+        With one entry per candidate. Its `value` is NaN if the check model is not `aligned`.
+
+    References
+    ----------
+    Chuang, Torralba and Jegelka (2020), Algorithm 1.
     """
     model = check_model.members([0] * len(probabilities))
 
     def gain(latents: list[Tensor], batch: Batch) -> Tensor:
-        on_target = _probabilities(model, latents[0][:, len(batch.rows[0]) :])
-        return _distance(on_target, probabilities[:, batch.rows[1]]).mean(1)
+        on_target = _probabilities(model, latents[0][:, len(batch.rows[1]) :])
+        return _distance(on_target, probabilities[:, batch.rows[2]]).mean(1)
 
     def score() -> tuple[Tensor, Tensor]:
         rows = predict(model.network, domains.held_out_target.inputs) != held_out_predictions
@@ -84,7 +117,7 @@ def worst_disagreement(
 
     def gain(latents: list[Tensor], batch: Batch) -> Tensor:
         distances = _distance(*map(_probabilities, models, latents))
-        on_source, on_target = distances.split(len(batch.rows[0]), 1)
+        on_source, on_target = distances.split(len(batch.rows[1]), 1)
         return torch.sub(on_target.mean(1), on_source.mean(1), alpha=int(minus_source))
 
     def score() -> tuple[Tensor, Tensor]:
@@ -107,18 +140,24 @@ def _search(
     search: Search,
     seed: int,
 ) -> Disagreement:
-    def constraints() -> Tensor:
-        held_out = domains.held_out_source, domains.held_out_target
-        return torch.stack([model.objective(*held_out, search.alpha) for model in models])
-
-    first = constraints()
-    limits = first + (search.relative_slack * first).clamp_min(search.least_slack)
+    held_out = domains.held_out_source, domains.held_out_target
+    constraints = [Constraint(model, *held_out, search) for model in models]
+    pretrained = [constraint.pretrained for constraint in constraints]
+    aligned = torch.stack([each.meets_absolute_limits(search) for each in pretrained]).all(0)
     value, rows = score()
-    best = Disagreement(value, rows, torch.zeros_like(value, dtype=torch.int64))
+    best = Disagreement(
+        value.where(aligned, math.nan),
+        rows & aligned[:, None],
+        torch.zeros_like(value, dtype=torch.int64),
+        aligned,
+        torch.stack([each.divergence for each in pretrained]).amax(0),
+    )
+    if not aligned.any():
+        return best
 
     def objective(batch: Batch) -> Loss:
-        source, labels = domains.source.inputs[batch.rows[0]], domains.source.labels[batch.rows[0]]
-        target = domains.target.inputs[batch.rows[1]]
+        source, labels = domains.source.inputs[batch.rows[1]], domains.source.labels[batch.rows[1]]
+        target = domains.target.inputs[batch.rows[2]]
         results = [
             model.loss(source, labels, target, search.alpha, training=False) for model in models
         ]
@@ -126,20 +165,15 @@ def _search(
         return Loss(search.penalty * penalties - gain([latent for _, latent in results], batch))
 
     def keep_best(_: int) -> None:
-        feasible, (value, rows) = (constraints() <= limits).all(0), score()
+        feasible = aligned & torch.stack([each.holds() for each in constraints]).all(0)
+        value, rows = score()
         better = feasible & (value >= best.value)
         best.value[better], best.rows[better] = value[better], rows[better]
         best.feasible_epochs.add_(feasible)
 
     parts = [part for model in models for part in model.parts]
-    fit(
-        parts,
-        objective,
-        [len(domains.source), len(domains.target)],
-        search.training,
-        seed,
-        keep_best,
-    )
+    sizes = epoch_sizes(search.training, domains.source, domains.target)
+    fit(parts, objective, sizes, search.training, seed, keep_best)
     return best
 
 

@@ -27,3 +27,18 @@ def predict_draws(posterior: Posterior, inputs: Tensor, draws: int, seed: int = 
     blocks = posterior.blocks(draws, seed)
     predicted = torch.cat([predict(block, inputs).int() for block in blocks]).cpu().numpy()
     return predicted.astype(np.min_scalar_type(predicted.max()))
+
+
+@torch.no_grad()
+def predict_with_fresh_draws(posterior: Posterior, inputs: Tensor, seed: int = 0) -> NDArray[Any]:
+    """The class of each row, from a posterior draw that serves that row alone.
+
+    If the rows are i.i.d. and the posterior never saw them, the mistakes are then independent,
+    and their number is binomial with the population Gibbs risk as its rate.
+    """
+    predicted, start = [], 0
+    for block in posterior.blocks(len(inputs), seed):
+        own_rows = inputs[start : start + len(block), None]
+        predicted.append(block.run(own_rows, training=False)[:, 0].argmax(1))
+        start += len(block)
+    return torch.cat(predicted).cpu().numpy()

@@ -19,6 +19,15 @@ class HeLinear(nn.Linear):
         nn.init.zeros_(self.bias)
 
 
+class IdentityLinear(HeLinear):
+    """If it is square, it starts by passing its inputs on unchanged."""
+
+    def reset_parameters(self) -> None:
+        super().reset_parameters()
+        if self.in_features == self.out_features:
+            nn.init.eye_(self.weight)
+
+
 def dense(
     input_shape: Sequence[int],
     classes: int,
@@ -32,6 +41,28 @@ def dense(
     predictor = [width] + [predictor_width or width] * (predictor_depth - 1)
     return Network(
         [nn.Flatten(), *_hidden(encoder)], [*_hidden(predictor), nn.Linear(predictor[-1], classes)]
+    )
+
+
+def normalised(
+    input_shape: Sequence[int],
+    classes: int,
+    encoder_depth: int = 1,
+    predictor_depth: int = 1,
+    width: int = 256,
+    predictor_width: int | None = None,
+) -> Network:
+    """`dense`, mended for pretrained features and few rows.
+
+    Random hidden layers scramble such features, so each square one starts as the identity. The
+    encodings are normalised, or they would run away from the discriminator instead of aligning.
+    """
+    encoder = [nn.Flatten(), nn.Linear(math.prod(input_shape), width), nn.ReLU()]
+    encoder += _hidden([width] * encoder_depth, IdentityLinear)
+    predictor = [width] + [predictor_width or width] * (predictor_depth - 1)
+    return Network(
+        [*encoder, nn.LayerNorm(width, elementwise_affine=False)],
+        [*_hidden(predictor, IdentityLinear), nn.Linear(predictor[-1], classes)],
     )
 
 
@@ -55,22 +86,54 @@ def convolutional(
     encoder += [Convolution(half, width, 5), nn.BatchNorm2d(width)]
     encoder += [*[nn.Dropout2d()] * channel_dropout, nn.MaxPool2d(2), nn.ReLU()]
     channels = [width] + [wide] * predictor_depth
-    head = [
-        nn.Flatten(),
-        nn.Linear(16 * channels[-1], 2 * wide),
-        nn.BatchNorm1d(2 * wide),
-        nn.ReLU(),
-    ]
     return Network(
         [*encoder, *_convolutions([width] * (encoder_depth - 1), normalised=True)],
-        [*_convolutions(channels, normalised=True), *head, nn.Linear(2 * wide, classes)],
+        _convolutional_predictor(channels, 2 * wide, classes),
     )
 
 
-def discriminator(latent_shape: Sequence[int], width: int = 256, depth: int = 6) -> nn.Sequential:
-    """Tells the source's encodings from the target's. `width` and `depth` are for flat ones."""
-    if len(latent_shape) == 1:
-        return nn.Sequential(*_hidden([latent_shape[0]] + [width] * depth), nn.Linear(width, 2))
+def compact(
+    input_shape: Sequence[int],
+    classes: int,
+    encoder_depth: int = 2,
+    predictor_depth: int = 1,
+    width: int = 48,
+    predictor_width: int | None = None,
+) -> Network:
+    """A cheaper relative of `convolutional`, which adapts in minutes on a CPU.
+
+    Each channel of each image is standardised first, so that one set of batch-norm statistics
+    suits both domains. The second convolution has a stride in place of a pooling. The predictor's
+    depth counts its dense hidden layer, so at a depth of 1 it has no convolution.
+    """
+    first, wide = 2 * width // 3, predictor_width or width
+    encoder = [
+        nn.InstanceNorm2d(input_shape[0], eps=0.01),
+        Convolution(input_shape[0], first, 5),
+        nn.MaxPool2d(2),
+        nn.BatchNorm2d(first),
+        nn.ReLU(),
+        Convolution(first, width, 5, stride=2),
+        nn.BatchNorm2d(width),
+        nn.Dropout2d(0.4),
+        nn.ReLU(),
+        *_convolutions([width] * (encoder_depth - 1), normalised=True),
+    ]
+    channels = [width] + [wide] * (predictor_depth - 1)
+    return Network(encoder, _convolutional_predictor(channels, 2 * wide, classes))
+
+
+def discriminator(
+    latent_shape: Sequence[int], width: int = 256, depth: int = 6, convolutions: bool = True
+) -> nn.Sequential:
+    """Tells the source's encodings from the target's.
+
+    Maps of features get the paper's convolutional discriminator, if `convolutions`. Otherwise it
+    has `depth` dense hidden layers of `width`.
+    """
+    if len(latent_shape) == 1 or not convolutions:
+        hidden = _hidden([math.prod(latent_shape)] + [width] * depth)
+        return nn.Sequential(nn.Flatten(), *hidden, nn.Linear(width, 2))
     channels, area = latent_shape[0], math.prod(latent_shape[1:])
     return nn.Sequential(
         *_convolutions([channels] + [2 * channels] * 5, normalised=False),
@@ -80,8 +143,20 @@ def discriminator(latent_shape: Sequence[int], width: int = 256, depth: int = 6)
     )
 
 
-def _hidden(widths: list[int]) -> list[nn.Module]:
-    return [layer for sizes in pairwise(widths) for layer in (HeLinear(*sizes), nn.ReLU())]
+def _convolutional_predictor(channels: list[int], hidden: int, classes: int) -> list[nn.Module]:
+    """For maps of 4x4."""
+    return [
+        *_convolutions(channels, normalised=True),
+        nn.Flatten(),
+        nn.Linear(16 * channels[-1], hidden),
+        nn.BatchNorm1d(hidden),
+        nn.ReLU(),
+        nn.Linear(hidden, classes),
+    ]
+
+
+def _hidden(widths: list[int], linear: type[nn.Linear] = HeLinear) -> list[nn.Module]:
+    return [layer for sizes in pairwise(widths) for layer in (linear(*sizes), nn.ReLU())]
 
 
 def _convolutions(channels: list[int], normalised: bool) -> list[nn.Module]:

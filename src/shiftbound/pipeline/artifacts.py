@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 NO_LABELS = "the target has no labels"
+NOT_ALIGNED = "no check model aligned the domains"
 
 
 @dataclass(frozen=True)

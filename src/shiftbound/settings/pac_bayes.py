@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Confidence, Settings, Share
 from shiftbound.settings.schedule import Schedule
 
@@ -27,6 +28,16 @@ class AdaptabilitySettings(Settings):
     """Changes to the study's `training`, for the adaptability minimiser."""
 
 
+class ScoreSchedule(Schedule):
+    optimiser: Literal["sgd", "adam"] = "adam"
+    epochs: int = Field(60, ge=1, le=100_000)
+    batch_size: PositiveInt = 2500
+    learning_rate: PositiveFloat = 1.0
+    decay_after: Share = 0.8
+    stop_error: Share = 0.0
+    precision: Precision = "float32"
+
+
 class DivergenceSettings(Settings):
     critics: tuple[Critics, ...] = Field(("paper",), min_length=1)
     """The ways of training critics whose divergences are ranked against the error gap."""
@@ -40,12 +51,17 @@ class DivergenceSettings(Settings):
     """Changes to the study's `training`, for the critics of Theorem 5."""
     independent_training: Schedule = Schedule()
     """Changes to the study's `training`, for the critics of Theorem 4."""
+    scores_training: ScoreSchedule = ScoreSchedule()
+    """For the linear heads on a model's scores: Corollary 1's critics and its minimiser."""
 
 
 class BoundSettings(Settings):
     delta: Confidence = 0.05
     critics: Adversaries = "paper"
     """Whose divergences enter the bounds."""
+    repeats_are_chance: bool = False
+    """Whether equal rows are independent draws, as in a table of a few categories. Otherwise they
+    may be copies, and a certificate counts each repeated target row as a mistake."""
 
 
 class DannSchedule(Schedule):

@@ -17,6 +17,8 @@ class Schedule(Settings):
     learning_rate: PositiveFloat = 1e-2
     momentum: float = Field(0.9, ge=0, lt=1)
     """For SGD only."""
+    beta1: float = Field(0.9, ge=0, lt=1)
+    """For Adam only: the decay of its mean gradient."""
     weight_decay: NonNegativeFloat = 0.0
     """Decoupled from the gradient under Adam, which makes it AdamW."""
     decay_after: Share = 2 / 3

@@ -119,6 +119,9 @@ class Dataset(Protocol):
     """The side of the crop given to an image encoder. By default, that of its weights."""
     vocabulary_size: int = Field(4096, ge=2, le=200_000)
     """Columns of a bag of words, the overflow slot included."""
+    vocabulary_share: float = Field(0.1, ge=0, le=0.5)
+    """The share of each domain's rows that is set aside to count the vocabulary. With 0 it is
+    counted on all the rows, as in the papers, and there is no certificate."""
 
     @field_validator("domains", "pairs", "label", "domain_column", "revision", mode="before")
     @classmethod

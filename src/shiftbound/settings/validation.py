@@ -20,7 +20,7 @@ from shiftbound.settings.encoders import (
     encoder_entry,
 )
 from shiftbound.settings.estimators import ESTIMATORS
-from shiftbound.settings.proxy import PRESETS
+from shiftbound.settings.proxy import proxy_settings
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
 
 _RESERVED_STUDIES = ("cache", "reference")
@@ -98,7 +98,7 @@ def _completed(name: str, given: Dataset, study: Study) -> Dataset:
         features = dataset.features or entry.features
         encoded = entry.modality == "pixels" and not features.endswith("pixels")
         kind = "images" if encoded else entry.modality
-        changes |= {"features": features, "proxy": PRESETS[kind].overlaid(dataset.proxy)}
+        changes |= {"features": features, "proxy": proxy_settings(kind, dataset.proxy)}
     dataset = dataset.model_copy(update=changes)
     # The order of a list, and a repeated entry, mean nothing.
     lists = (
@@ -222,9 +222,9 @@ def _model_problems(dataset: Dataset) -> Iterator[str]:
 
 def _proxy_problems(dataset: Dataset) -> Iterator[str]:
     proxy, sweeps = dataset.proxy, dataset.proxy.sweeps
-    convolutional = proxy.network == "convolutional"
+    convolutional = proxy.takes_images
     if convolutional and "pixels" not in str(dataset.features):
-        yield "proxy.network: 'convolutional' needs features: pixels. Use dense."
+        yield f"proxy.network: '{proxy.network}' needs features: pixels. Use dense."
     divisions = {"division": [proxy.division]}
     if "proxy_risk" in dataset.analyses and proxy.complex_division:
         divisions["complex_division"] = [proxy.complex_division]

@@ -14,6 +14,11 @@ def cross_entropy(scores: Tensor, labels: Tensor) -> Tensor:
     return -_of_label(scores.mT.log_softmax(1), labels)
 
 
+def entropy(scores: Tensor) -> Tensor:
+    log_probabilities = scores.mT.log_softmax(1)
+    return -(log_probabilities.exp() * log_probabilities).sum(1)
+
+
 def is_wrong(scores: Tensor, labels: Tensor) -> Tensor:
     """Quicker than an argmax. A tie counts as right, so this is for stopping rules only."""
     by_class = scores.detach().mT

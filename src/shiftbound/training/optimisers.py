@@ -68,7 +68,7 @@ class Optimiser:
                 fused=True,
                 decoupled_weight_decay=True,
                 amsgrad=False,
-                beta1=0.9,
+                beta1=schedule.beta1,
                 beta2=0.999,
                 lr=rate,
                 weight_decay=schedule.weight_decay,

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 
 @dataclass(frozen=True)
 class Unlabelled:
     inputs: Tensor
+    groups: NDArray[np.int64] | None = None
+    """For each row, its group. A held-out divergence keeps a group's rows in one half."""
 
     def __len__(self) -> int:
         return len(self.inputs)

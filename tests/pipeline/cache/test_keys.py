@@ -15,7 +15,8 @@ from shiftbound.pipeline.workflow import prepare
 from shiftbound.settings.schedule import Schedule
 
 FITS = {"classifier", "minimiser", "posterior", "dependent", "independent", "monte_carlo"}
-AFTER_DATA = FITS | {"errors", "predictions", "draws", "bound"}
+OF_POSTERIOR = {"draws", "fresh_draws", "on_scores", "score_minimiser", "largest", "bound"}
+AFTER_DATA = FITS | OF_POSTERIOR | {"errors", "predictions"}
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +39,11 @@ def folder(first_run, tmp_path):
         ({"training": {"epochs": 4.0, "learning_rate": "1e-2"}}, set()),
         ({"analyses": ["divergences", "bounds"]}, set()),
         ({"bounds": {"delta": 0.01}}, {"bound"}),
-        ({"divergence": {"monte_carlo_draws": 3}}, {"monte_carlo", "bound"}),
+        ({"divergence": {"monte_carlo_draws": 3}}, {"monte_carlo", "largest", "bound"}),
         ({"gibbs": {"draws": 7}}, {"draws", "bound"}),
         (
             {"gibbs": {"draws": 6, "prior_sd": 0.02}},
-            {"posterior", "draws", "dependent", "monte_carlo", "bound"},
+            {"posterior", "dependent", "monte_carlo"} | OF_POSTERIOR,
         ),
         ({"adaptability": {"training": {"epochs": 5}}}, {"minimiser", "bound"}),
         ({"training": {"epochs": 4, "learning_rate": 0.02}}, AFTER_DATA),
@@ -112,7 +113,7 @@ def test_label_free_tasks_are_never_handed_target_labels(tmp_path):
 
     computed = [t for t in study.tasks if t.stage not in ("features", "bounds", "report")]
     evaluation = {"errors", "held_out_errors", "predictions", "draws"}
-    joint = {"minimiser", "hold_out", "joint"}
+    joint = {"minimiser", "score_minimiser", "hold_out", "joint"}
     assert {task.kind for task in computed if sees_target_labels(task)} == evaluation | joint
 
 

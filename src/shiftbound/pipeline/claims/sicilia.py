@@ -108,7 +108,7 @@ def _after_dann() -> Iterator[Claim]:
         CORRELATION,
         "bounds",
         at_one_prior + "'dependent'",
-        trend("kl", "divergence"),
+        trend("kl", "critic_divergence"),
     )
     yield Claim(
         "Figure 8: the flatness falls as the KL rises (Spearman)",

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from shiftbound.pipeline.analyses.common.columns import DOMAINS
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 
 Tables = dict[str, pd.DataFrame]
 """A study's tidy tables, by name."""
@@ -51,6 +52,8 @@ class Claim:
 
     def rows(self, tables: Tables) -> pd.DataFrame:
         rows = tables.get(self.table, pd.DataFrame())
+        if "note" in rows:  # such a run has no number to judge
+            rows = rows[rows["note"] != NOT_ALIGNED]
         return rows.query(self.where) if self.where and len(rows) else rows
 
 

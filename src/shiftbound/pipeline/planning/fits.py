@@ -28,6 +28,7 @@ _FLOPS_PER_SECOND = {"float32": 1e11, "bfloat16": 3e11}
 _STEP_SECONDS = 5e-4
 _DRAWN_WEIGHTS_PER_SECOND = 2e8
 _WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
+_WORK_ON_SCORES = 0.05
 Model_co = TypeVar("Model_co", bound=Model, covariant=True)
 AnySchedule = TypeVar("AnySchedule", bound=Schedule)
 
@@ -179,6 +180,16 @@ class Fits:
             posterior.result, sample.result, count, self.stream("draws", posterior.name)
         )
 
+    def fresh_draws(
+        self, posterior: PlannedModel[Posterior], sample: PlannedSample
+    ) -> Task[gibbs.FreshDraws]:
+        cost = Cost(sample.rows * self._draw_seconds(sample), _megabytes([sample]))
+        return self.graph.stub(gibbs.fresh_draws, "gibbs", cost, gpu=True)(
+            posterior.result,
+            self.samples.without_labels(sample),
+            self.stream("fresh draws", posterior.name, sample.name),
+        )
+
     def dependent(
         self,
         model: PlannedModel[Model],
@@ -206,6 +217,28 @@ class Fits:
         template = head or self._template(both[0])
         plan = self.stub(divergences.independent, "divergence", both, schedule, work)
         return plan(template.result, self._unlabelled(both), critics, held_out, schedule, seed)
+
+    def largest(self, *gaps: Task[Divergence | divergences.DivergencePerDraw]) -> Task[Divergence]:
+        """Of gaps that pairs of networks of one class attained on the same samples."""
+        return self.graph.stub(divergences.largest, "bounds")([gap.result for gap in gaps])
+
+    def score_divergence(
+        self, model: PlannedModel[Model], source: PlannedSample, target: PlannedSample
+    ) -> Task[Divergence]:
+        both, schedule = [source, target], self._score_schedule
+        plan = self.stub(divergences.on_scores, "divergence", both, schedule, _WORK_ON_SCORES)
+        return plan(model.result, self._unlabelled(both), schedule, self.seed_of("scores", both))
+
+    def score_minimiser(
+        self, model: PlannedModel[Model], source: PlannedSample, target: PlannedSample
+    ) -> Task[adaptability.Minimiser]:
+        """Its samples are in the order of `ordered`."""
+        both, schedule = ordered(source, target), self._score_schedule
+        plan = self.stub(
+            adaptability.score_minimiser, "divergence", both, schedule, _WORK_ON_SCORES
+        )
+        samples = [sample.result for sample in both]
+        return plan(model.result, samples, schedule, self.seed_of("score minimiser", both))
 
     def monte_carlo(
         self,
@@ -237,6 +270,10 @@ class Fits:
         train = self.stub(models.classifier, "train", [source], schedule, keeps_weights=True)
         task = train(start.result, source.result, schedule, self.seed_of(name, [source]))
         return PlannedModel(task, name)
+
+    @property
+    def _score_schedule(self) -> Schedule:
+        return self.with_precision(self.dataset.divergence.scores_training)
 
     def _unlabelled(self, samples: Sequence[PlannedSample]) -> list[UnlabelledSample]:
         return [*map(self.samples.without_labels, samples)]

@@ -1,7 +1,7 @@
 """Plan the networks of Chuang et al. for one case: candidates, check models and searches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.pipeline.artifacts import Sample, UnlabelledSample
@@ -37,6 +37,8 @@ class Design:
         """Roughly, relative to the MLP."""
         if self.network == "convolutional":
             return 60 * (self.width / 128) ** 2
+        if self.network == "compact":
+            return 10 * (self.width / 48) ** 2
         return 0.6 + (self.encoder_depth + self.predictor_depth) / 7
 
 
@@ -63,7 +65,10 @@ class InvariantFits:
             ]
             for side in (0, 1)
         )
-        self.standard = self.divided(self.settings.division)
+        divided = self.divided(self.settings.division)
+        self.standard = replace(
+            divided, predictor_depth=self.settings.predictor_depth or divided.predictor_depth
+        )
 
     def divided(self, division: int) -> Design:
         """The network of the fixed total depth, with `division` layers in its encoder."""
@@ -94,6 +99,7 @@ class InvariantFits:
             validation=self.held_out[0].result,
             target=fits.samples.without_labels(self.seen[1]) if adapt else None,
             alpha=self.settings.search.alpha if adapt else 0.0,
+            discriminator_shape=self._discriminator_shape(design) if adapt else {},
             checkpoints=list(checkpoints),
             schedule=schedule,
             seed=fits.seed_of(name, [source]),
@@ -138,6 +144,11 @@ class InvariantFits:
     @property
     def _search_schedule(self) -> DisagreementSchedule:
         return self._fits.with_precision(self.settings.search.training)
+
+    def _discriminator_shape(self, design: Design) -> dict[str, int]:
+        if design.network == "convolutional":
+            return {}
+        return self.settings.discriminator.model_dump() | {"convolutions": False}
 
     def _search_seed(self, models: Sequence[Invariant]) -> int:
         return self._fits.seed_of(" ".join(model.name for model in models), self.seen[:1])

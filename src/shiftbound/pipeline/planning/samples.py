@@ -118,10 +118,13 @@ class Samples:
         if domain not in self.readings:
             max_rows = self.dataset.max_rows
             own = self.dataset.files
-            self.readings[domain] = self._read_own(domain) if own else self._read(domain, max_rows)
+            reserved = self.dataset.vocabulary_share if self.benchmark.modality == "ngrams" else 0.0
+            self.readings[domain] = (
+                self._read_own(domain) if own else self._read(domain, max_rows, reserved)
+            )
         return self.readings[domain]
 
-    def _read(self, domain: str, max_rows: int | None) -> Task[RawDomain]:
+    def _read(self, domain: str, max_rows: int | None, reserved: float) -> Task[RawDomain]:
         entry = self.benchmark.domains[domain]
         if self.dataset.reader:
             file = self.provider.file(self.dataset.reader.path)
@@ -129,7 +132,7 @@ class Samples:
             file = self.provider.data(entry.origin, f"datasets.{self.name}")
         with self.graph.about(About(self.name, (domain,))):
             read = self.graph.stub(reading.read_domain, "data", self._reading_cost(domain))
-            return read(Code(entry.reader), file.argument, domain, max_rows)
+            return read(Code(entry.reader), file.argument, domain, max_rows, reserved)
 
     def _read_own(self, domain: str) -> Task[own_data.OwnDomain]:
         file = self.provider.file(dict(self.dataset.files)[domain])
@@ -224,7 +227,7 @@ class Samples:
     @cached_property
     def _vocabulary(self) -> Task[vocabulary.Vocabulary]:
         """Of all the benchmark's domains, so that choosing among them changes no feature."""
-        domains = [self._read(domain, None).result for domain in self.benchmark.domains]
+        domains = [self._read(domain, None, 0.0).result for domain in self.benchmark.domains]
         with self.graph.about(About(self.name)):
             plan = self.graph.stub(vocabulary.vocabulary, "features", Cost(5))
-            return plan(domains, self.dataset.vocabulary_size)
+            return plan(domains, self.dataset.vocabulary_size, self.dataset.vocabulary_share)

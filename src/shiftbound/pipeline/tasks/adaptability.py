@@ -43,6 +43,20 @@ def minimiser(template: Model, samples: list[Sample], schedule: Schedule, seed: 
     return Minimiser(sum(risk(network, side) for side in sides), first, second)
 
 
+def score_minimiser(
+    model: Model, samples: list[Sample], schedule: Schedule, seed: int
+) -> Minimiser:
+    """Among the linear heads on the model's scores (Corollary 1)."""
+    from shiftbound.measures import scores
+    from shiftbound.pipeline.tasks import tensors
+
+    first, second = map(tensors.labelled, samples)
+    found = scores.score_minimiser(tensors.network(model), first, second, schedule, seed)
+    predicted = [classes.cpu().numpy() for classes in found]
+    errors = [(p != s.known_labels).mean() for p, s in zip(predicted, samples, strict=True)]
+    return Minimiser(float(sum(errors)), predicted[0], predicted[1])
+
+
 def hold_out(
     template: Model, samples: list[Sample], unseen: list[Sample], schedule: Schedule, seed: int
 ) -> HoldOut:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from shiftbound.pipeline.artifacts import Artifact, Divergence, Model, Posterior, UnlabelledSample
 from shiftbound.settings.pac_bayes import Adversaries, Critics
 from shiftbound.settings.schedule import Schedule
@@ -46,6 +48,22 @@ def independent(
         tensors.network(template), first, second, schedule, seed, critics=critics, held_out=held_out
     )
     return Divergence(value)
+
+
+def on_scores(
+    model: Model, samples: list[UnlabelledSample], schedule: Schedule, seed: int
+) -> Divergence:
+    """The model-dependent divergence of the linear heads on the model's scores (Corollary 1)."""
+    from shiftbound.measures.scores import score_divergence
+    from shiftbound.pipeline.tasks import tensors
+
+    source, target = map(tensors.unlabelled, samples)
+    return Divergence(score_divergence(tensors.network(model), source, target, schedule, seed))
+
+
+def largest(gaps: list[Divergence | DivergencePerDraw]) -> Divergence:
+    """A model and its critic are a pair of the class too, so the class's supremum is no lower."""
+    return Divergence(max(float(np.max(gap.divergence)) for gap in gaps))
 
 
 def monte_carlo(

@@ -1,7 +1,23 @@
 """Posteriors, and the predictions of their draws."""
 
-from shiftbound.pipeline.artifacts import Draws, Model, Posterior, Sample
+from dataclasses import dataclass
+
+from shiftbound.pipeline.artifacts import (
+    Array,
+    Artifact,
+    Draws,
+    Model,
+    Posterior,
+    Sample,
+    UnlabelledSample,
+)
 from shiftbound.settings.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class FreshDraws(Artifact):
+    predicted: Array
+    """The class of each row, from a draw of its own."""
 
 
 def posterior(
@@ -26,3 +42,11 @@ def draws(posterior: Posterior, sample: Sample, count: int, seed: int) -> Draws:
     return Draws(
         drawn, mean, sample.labels, sample.classes, sample.domains, sample.identity, gibbs.kl
     )
+
+
+def fresh_draws(posterior: Posterior, sample: UnlabelledSample, seed: int) -> FreshDraws:
+    from shiftbound.measures.risk import predict_with_fresh_draws
+    from shiftbound.pipeline.tasks import tensors
+
+    gibbs, inputs = tensors.gibbs_predictor(posterior), tensors.tensor(sample.inputs)
+    return FreshDraws(predict_with_fresh_draws(gibbs, inputs, seed))

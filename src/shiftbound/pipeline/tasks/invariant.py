@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from shiftbound.pipeline.artifacts import Array, Artifact, Model, Sample, UnlabelledSample
 from shiftbound.pipeline.tasks.sampling import common_classes
-from shiftbound.settings.schedule import Schedule
+from shiftbound.settings.proxy import InvariantSchedule
 
 if TYPE_CHECKING:
     from shiftbound.training.invariant import Classifier
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class InvariantModel(Model):
     discriminator: dict[str, Array]
     """The weights of the one that it trained against, if any."""
+    discriminator_shape: dict[str, int]
     epochs: list[int]
     """If its members are one network's checkpoints, their epochs."""
 
@@ -41,26 +42,31 @@ def invariant(
     validation: Sample,
     target: UnlabelledSample | None,
     alpha: float,
+    discriminator_shape: dict[str, int],
     checkpoints: list[int],
-    schedule: Schedule,
+    schedule: InvariantSchedule,
     seed: int,
 ) -> InvariantModel:
     """By DANN, or without a target, by supervised learning."""
+    from shiftbound.measures.feasibility import half
     from shiftbound.pipeline.tasks import tensors
     from shiftbound.training.invariant import Classifier, train_invariant, with_discriminator
 
     network, rows = tensors.network(start), tensors.labelled(source)
-    model = with_discriminator(network, rows.inputs, seed) if target else Classifier(network)
+    model = Classifier(network)
+    if target:
+        model = with_discriminator(network, rows.inputs, seed, **discriminator_shape)
     others = tensors.unlabelled(target) if target else None
-    trained = train_invariant(
-        model, rows, tensors.labelled(validation), others, alpha, schedule, seed, checkpoints
-    )
+    # An epoch chosen on the rows that give Algorithm 1 its start value would make that too low.
+    choosing = half(tensors.labelled(validation), "test")
+    trained = train_invariant(model, rows, choosing, others, alpha, schedule, seed, checkpoints)
     critic = None if checkpoints else trained.discriminator
     return InvariantModel(
         tensors.weights_of(trained.network),
         start.blueprint,
         start.classes,
         tensors.weights_of(critic) if critic else {},
+        discriminator_shape,
         checkpoints,
     )
 
@@ -93,5 +99,7 @@ def with_its_discriminator(model: InvariantModel, example: Sample) -> "Classifie
     network = tensors.network(model)
     if not model.discriminator:
         return Classifier(network)
-    blank = with_discriminator(network, tensors.tensor(example.inputs)).parts[1]
+    blank = with_discriminator(
+        network, tensors.tensor(example.inputs), **model.discriminator_shape
+    ).parts[1]
     return Classifier(network, tensors.with_weights(blank, model.discriminator))

@@ -1,5 +1,6 @@
 """Searches for disagreement. Each takes the rows to train on, then the held-out rows."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
 class Disagreement(Artifact):
     """What a search found, for each member of the candidate."""
 
-    disagreement: list[float]
+    disagreement: list[float | None]
+    """None if no check model aligned the domains."""
     feasible_epochs: list[int]
+    jensen_shannon: list[float]
+    """Of the pretrained check model."""
     flagged: Array
     """The held-out target rows in dispute, as (members, rows)."""
 
@@ -75,5 +79,8 @@ def _domains(sources: list[Sample], targets: list[UnlabelledSample]) -> "proxy_r
 
 def _as_artifact(found: "proxy_risk.Disagreement") -> Disagreement:
     return Disagreement(
-        found.value.tolist(), found.feasible_epochs.tolist(), found.rows.cpu().numpy()
+        [None if math.isnan(value) else value for value in found.value.tolist()],
+        found.feasible_epochs.tolist(),
+        found.divergence.tolist(),
+        found.rows.cpu().numpy(),
     )

@@ -1,6 +1,7 @@
 """Raw domains: read, deduplicated and shuffled once, and packed into arrays."""
 
 import hashlib
+import math
 import tarfile
 import zipfile
 import zlib
@@ -27,7 +28,10 @@ _UNREADABLE = (
 )
 
 
-def read_domain(reader: str, path: Path, domain: str, max_rows: int | None) -> RawDomain:
+def read_domain(
+    reader: str, path: Path, domain: str, max_rows: int | None, reserved: float = 0.0
+) -> RawDomain:
+    """The last `reserved` share of the shuffled rows is left out, for `vocabulary` to count."""
     try:
         found: Domain = references.load(reader)(path, domain)
     except _UNREADABLE as error:
@@ -38,8 +42,13 @@ def read_domain(reader: str, path: Path, domain: str, max_rows: int | None) -> R
             f"The domain '{domain}' in {path} has {len(distinct)} distinct rows. "
             f"It needs at least {MIN_ROWS}."
         )
-    packed = pack_domain(domain, distinct.shuffled(max_rows))
+    usable = len(distinct) - reserved_rows(len(distinct), reserved)
+    packed = pack_domain(domain, distinct.shuffled(min(usable, max_rows or usable)))
     return replace(packed, rows_read=len(found), duplicates=len(found) - len(distinct))
+
+
+def reserved_rows(rows: int, share: float) -> int:
+    return math.ceil(share * rows)
 
 
 def pack_domain(name: str, domain: Domain) -> RawDomain:

@@ -31,7 +31,7 @@ def tensor(array: Array) -> Tensor:
 
 
 def unlabelled(sample: Sample | UnlabelledSample) -> Unlabelled:
-    return Unlabelled(tensor(sample.inputs))
+    return Unlabelled(tensor(sample.inputs), sample.groups)
 
 
 def labelled(sample: Sample) -> Labelled:

@@ -1,17 +1,27 @@
 """Figures of the bounds."""
 
+import math
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
 from shiftbound.pipeline.analyses.bounds.rows import BoundRow
-from shiftbound.pipeline.analyses.bounds.tables import TERMS, VARIANTS, named
+from shiftbound.pipeline.analyses.bounds.tables import VARIANTS, named
 from shiftbound.pipeline.analyses.common.columns import RUN, method_names, pair_names
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.figure import PALETTE, Canvas, Figure, plain_log_axis
 from shiftbound.rendering.table import averaged
 
+_SEGMENTS = {
+    "source_risk": ("source risk", PALETTE[0]),
+    "adaptability": ("adaptability", PALETTE[1]),
+    "divergence": ("divergence", PALETTE[9]),
+    "hoeffding": ("Hoeffding's term", PALETTE[2]),
+    "flatness": ("flatness", PALETTE[3]),
+    "complexity": ("complexity", PALETTE[7]),
+}
 _MARKS = {
     "target_risk": (
         "true target risk",
@@ -21,6 +31,14 @@ _MARKS = {
     "auto": (
         "estimate (auto)",
         {"marker": "o", "color": PALETTE[8], "edgecolors": "black", "s": 22},
+    ),
+    "upper": (
+        "label-free upper bound (auto)",
+        {"marker": "<", "color": PALETTE[8], "edgecolors": "black", "s": 34},
+    ),
+    "test_set_certificate": (
+        "test-set certificate",
+        {"marker": "|", "color": PALETTE[4], "s": 150, "linewidths": 2.4},
     ),
     "certificate": ("certificate", {"marker": "|", "color": "black", "s": 150, "linewidths": 1.8}),
 }
@@ -36,16 +54,20 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
         bounds["method"] != "source_only", ""
     )
     bounds.loc[bounds["target_risk"].isna(), "bar"] += "\nno labels: some terms unavailable"
+    bounds["divergence"] -= bounds["hoeffding"]
     if EstimateRow in frames:
-        estimates = frames[EstimateRow].pivot_table("estimate", RUN, "method").reset_index()
-        bounds = bounds.merge(estimates.assign(training="source only"), how="left")
+        found = frames[EstimateRow].set_index([*RUN, "method"])
+        estimates = found["estimate"].unstack("method").reindex(columns=["proxy_risk", "auto"])
+        estimates["upper"] = found["upper"].unstack("method").get("auto", math.nan)
+        bounds = bounds.merge(estimates.reset_index().assign(training="source only"), how="left")
     marks = [column for column in _MARKS if column in bounds]
     rows = bounds.groupby(["dataset", "method", "model"]).get_group((dataset, method, model))
     variants = [name for name in VARIANTS.values() if name in set(rows["variant"])]
     height = 1.0 + rows["bar"].nunique() * (0.36 if rows["bar"].str.contains("\n").any() else 0.26)
-    canvas = Canvas(len(variants), width=3.6, height=height, share_x=True, share_y=True)
+    columns, width = (2, 4.6) if len(variants) == 4 else (3, 3.6)
+    canvas = Canvas(len(variants), columns, width, height, share_x=True, share_y=True)
     for axes, variant in zip(canvas.axes, variants, strict=True):
-        _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*TERMS, *marks]))
+        _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*_SEGMENTS, *marks]))
         axes.set(title=variant, xlabel="error")
     canvas.axes[0].set_ylabel("source → target")
     return canvas.finish(
@@ -53,16 +75,18 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
         f"Bounds on {dataset}: {model}"
         + ("" if method == "source_only" else f" after {method_names(rows).iloc[0]}"),
         "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
-        "true Gibbs risk on the target, and the tick is the certificate. Past the dashed line "
-        "a bound says nothing. A triangle or circle is a label-free estimate of the source "
-        "model's target error. The papers have no such figure.",
+        "true Gibbs risk on the target, and the ticks are certificates. Past the dashed line "
+        "a bound says nothing. The other marks need no target labels: they estimate or bound the "
+        "source model's target error, and are not guarantees. The papers have no such figure.",
     )
 
 
 def _stack(axes: Axes, means: pd.DataFrame) -> None:
-    starts = means[TERMS].cumsum(axis=1) - means[TERMS]
-    for term, colour in zip(TERMS, (PALETTE[i] for i in (0, 1, 9, 3, 7)), strict=True):
-        label = term.replace("_", " ")
+    lengths = means[[*_SEGMENTS]]
+    starts = lengths.cumsum(axis=1) - lengths
+    for term, (label, colour) in _SEGMENTS.items():
+        if term == "hoeffding" and not means[term].any():
+            continue
         axes.barh(
             means["bar"], means[term], 0.72, starts[term], color=colour, label=label, linewidth=0
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from shiftbound.pipeline.analyses.bounds.rows import BoundRow
+from shiftbound.pipeline.analyses.bounds.tasks import REPEATS
 from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, method_names, pair_names
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.table import Table, averaged, mean_and_sd
@@ -14,10 +15,11 @@ VARIANTS = {
     ("thm2", "independent"): "Theorem 2, independent",
     ("thm2", "dependent"): "Theorem 2, dependent (Eq. 16)",
     ("thm6", "dependent"): "Theorem 6",
+    ("cor1", "scores"): "Corollary 1, on the scores",
     ("cor1", "restricted_independent"): "Corollary 1, independent",
     ("cor1", "restricted_dependent"): "Corollary 1, dependent",
 }
-_TOTALS = ["bound", "certificate", "direct_certificate", "target_risk"]
+_TOTALS = ["bound", "certificate", "direct_certificate", "test_set_certificate", "target_risk"]
 
 
 def named(bounds: pd.DataFrame) -> pd.DataFrame:
@@ -41,25 +43,40 @@ def bounds(frames: Frames) -> Table:
     rows = frames[BoundRow]
     shown = averaged(named(rows), [*DOMAINS, "model", "training", "variant"], [*TERMS, *_TOTALS])
     caption = (
-        "Means over seeds. The bound is the theorem as printed, and is an estimate, because "
-        "trained critics can miss the supremum. Each certificate in the CSV is a guarantee with "
-        "probability 1 - delta if the target rows are i.i.d.; it needs target labels. The direct "
-        "certificate is never looser, so the theorems' worth is in explaining the risk by terms."
+        "Means over seeds. The bound is the sum of the theorem's terms, with the largest gap that "
+        "any pair of networks attained as its divergence, so it is never below the target risk "
+        "beside it. Each certificate in the CSV is a guarantee on the population risk, with "
+        "probability 1 - delta if the target rows are i.i.d. All need target labels. The direct "
+        "and test-set certificates use the target risk itself, so the theorems' worth is in "
+        "explaining that risk by terms."
     )
     return Table("bounds", "Bounds, term by term", caption, rows, shown)
 
 
 def findings(table: pd.DataFrame) -> Iterator[str]:
-    if len(rows := table.dropna(subset="certificate")):
-        best = rows.loc[rows["certificate"].idxmin()]
+    if len(rows := table.dropna(subset="bound")):
         yield (
             f"{len(rows)} bounds: {(rows['bound'] < 1).sum()} are below 1 as printed, and "
             f"{(rows['certificate'].round(3) < 1).sum()} as certificates."
         )
+    if len(rows := table.dropna(subset="certificate")):
+        best = rows.loc[rows["certificate"].idxmin()]
         yield (
             f"Tightest certificate: {best['certificate']:.3f} against a true risk of "
             f"{best['target_risk']:.3f} ({best['dataset']}, {best['source']} to {best['target']}, "
             f"{best['model']})."
+        )
+    if len(rows := table.dropna(subset="test_set_certificate")):
+        slack = (rows["test_set_certificate"] - rows["target_risk"]).median()
+        yield f"Test-set certificates lie a median of {slack:.3f} above the risk."
+    notes = table["note"].fillna("").astype(str)
+    withheld = table.assign(note=notes)[notes.str.startswith("no certificate")]
+    for dataset, note in withheld[["dataset", "note"]].drop_duplicates().itertuples(index=False):
+        yield f"{dataset}: {note}."
+    for dataset in table.loc[notes.str.contains(REPEATS), "dataset"].unique():
+        yield (
+            f"{dataset}: some target rows {REPEATS}. If equal rows arise there by chance, set "
+            "bounds.repeats_are_chance."
         )
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.rendering.table import Table, averaged
 
 
@@ -10,10 +11,12 @@ def regret(name: str, rows: pd.DataFrame, choice: str, variants: list[str]) -> T
     results = []
     for key, group in rows.groupby([*RUN, *variants]):
         options = group.sort_values(choice, ascending=False)  # so that a tie goes to the last
-        by_proxy, by_source, best = (
-            options.loc[options[c].idxmin()]
-            for c in ("disagreement", "source_error", "target_error")
+        by_source, best = (
+            options.loc[options[c].idxmin()] for c in ("source_error", "target_error")
         )
+        # Only an option with a proxy risk can be chosen by it. With none, this row is all NaN.
+        ranked = options.dropna(subset="disagreement").sort_values("disagreement", kind="stable")
+        by_proxy = ranked[[choice, "target_error"]].head(1).mean()
         results.append(
             dict(zip([*RUN, *variants], key, strict=True))
             | {"by_proxy": by_proxy[choice], "by_source": by_source[choice], "best": best[choice]}
@@ -22,6 +25,7 @@ def regret(name: str, rows: pd.DataFrame, choice: str, variants: list[str]) -> T
                 "proxy_regret": by_proxy["target_error"] - best["target_error"],
                 "source_regret": by_source["target_error"] - best["target_error"],
                 "proxy_minus_source": by_proxy["target_error"] - by_source["target_error"],
+                "note": NOT_ALIGNED if ranked.empty else "",
             }
         )
     table = pd.DataFrame(results)

@@ -22,7 +22,12 @@ def plan(case: Case) -> None:
     if fits.model == "linear" and case.samples.has_two_classes:
         errors, divergence = fits.errors(model, *both), fits.independent(*both, bounds.critics)
         uniform = stub(tasks.theorem1, "bounds")(
-            errors.result, hold_out.result, divergence.result, bounds.delta
+            errors.result,
+            hold_out.result,
+            divergence.result,
+            predictions=[fits.predictions(model, sample).result for sample in ordered(*both)],
+            minimiser=fits.minimiser(*both).result,
+            delta=bounds.delta,
         )
         rows.add(Theorem1Row(run, uniform))
     rows.add(GermainRow(run, stub(tasks.germain, "bounds")(results_of(case.draws), bounds.delta)))

@@ -35,7 +35,7 @@ def germain(frames: Frames) -> Table:
     terms = ["source_risk", "divergence", "adaptability", "inequality", "target_risk"]
     caption = (
         "Germain et al.'s terms. The inequality, source risk + divergence / 2 + adaptability, "
-        "bounds the target risk on the samples with two classes only."
+        "bounds the target risk on the samples with two classes only, and is given only there."
     )
     shown = averaged(rows, ["dataset", "model", "two_classes"], terms)
     return Table("germain", "Germain et al.'s terms", caption, rows, shown)

@@ -11,8 +11,9 @@ from shiftbound.pipeline.artifacts import (
     Divergence,
     Draws,
     Errors,
+    Predictions,
 )
-from shiftbound.pipeline.tasks.adaptability import Adaptability, HoldOut
+from shiftbound.pipeline.tasks.adaptability import Adaptability, HoldOut, Minimiser
 
 _SUPPLEMENT_DRAWS = 100
 
@@ -23,9 +24,10 @@ class GermainTerms(Artifact):
     divergence: float
     adaptability: float
     penalised_adaptability: float
-    inequality: float
+    inequality: float | None
     two_classes: bool
     target_risk: float
+    note: str
 
 
 def germain(draws: list[Draws], delta: float) -> GermainTerms:
@@ -40,14 +42,17 @@ def germain(draws: list[Draws], delta: float) -> GermainTerms:
         abs(first - second) for first, second in (disagreements, joint_errors)
     )
     classes = np.unique(np.concatenate([array.ravel() for side in sides for array in side]))
+    two_classes = len(classes) <= 2
+    inequality = theorems.germain_bound(source_risk, divergence, adaptability)
     return GermainTerms(
         source_risk,
         divergence,
         adaptability,
         penalised_adaptability=adaptability + 2 * hoeffding(_SUPPLEMENT_DRAWS, delta),
-        inequality=theorems.germain_bound(source_risk, divergence, adaptability),
-        two_classes=len(classes) <= 2,
+        inequality=inequality if two_classes else None,
+        two_classes=two_classes,
         target_risk=target_risk,
+        note="" if two_classes else "the inequality holds for two classes only",
     )
 
 
@@ -71,14 +76,28 @@ class UniformBound(Artifact):
 
 
 def theorem1(
-    errors: Errors, hold_out: HoldOut, divergence: Divergence, delta: float
+    errors: Errors,
+    hold_out: HoldOut,
+    divergence: Divergence,
+    predictions: list[Predictions],
+    minimiser: Minimiser,
+    delta: float,
 ) -> UniformBound:
-    """For a linear model of two classes, whose VC dimension is one class's parameter count."""
+    """For a linear model of two classes, whose VC dimension is one class's parameter count.
+
+    `predictions` are the model's, on the minimiser's two samples. The divergence and the
+    adaptability are at least what the minimiser gives, so the sum cannot fall below the error.
+    """
     vc_dimension, m = hold_out.parameters // 2, min(errors.source_rows, errors.target_rows)
+    first, second = (
+        float(np.mean(own.probabilities.argmax(1) != other))
+        for own, other in zip(predictions, (minimiser.on_first, minimiser.on_second), strict=True)
+    )
+    # The hold-out bound and uniform convergence can each fail, so each gets half of delta.
     terms = (
         errors.source_error,
-        divergence.divergence,
-        population_adaptability(hold_out, delta).adaptability,
-        theorems.uniform_complexity(vc_dimension, m, delta),
+        max(divergence.divergence, abs(first - second)),
+        max(population_adaptability(hold_out, delta / 2).adaptability, minimiser.adaptability),
+        theorems.uniform_complexity(vc_dimension, m, delta / 2),
     )
     return UniformBound(*terms, sum(terms), vc_dimension, m, errors.target_error)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
+from shiftbound.bounds.assembly import Sweep
 from shiftbound.pipeline.analyses.bounds.plan import Bounded
 from shiftbound.pipeline.analyses.dann import restriction, tasks
 from shiftbound.pipeline.analyses.dann.report import report
@@ -26,26 +27,25 @@ def plan(case: Case) -> None:
     case.rows.add(BeforeDannRow(case.run, fits.errors(prior, *both)), prior.task)
     case.rows.add(DivergenceBeforeDannRow(case.run, fits.dependent(prior, *both, critics)))
     grid = sorted({(p.prior_sd, damping) for p in settings.sweep for damping in p.dampings})
-    # The bounds hold for all the priors at once, so the best of them may be chosen.
-    delta = case.dataset.bounds.delta / len({prior_sd for prior_sd, _ in grid})
-    for objective, (prior_sd, damping) in product(sorted(set(settings.objectives)), grid):
+    objectives = sorted(set(settings.objectives))
+    sweep = Sweep(len({prior_sd for prior_sd, _ in grid}), len(objectives) * len(grid))
+    for objective, (prior_sd, damping) in product(objectives, grid):
         posterior = _posterior(case, both, objective, prior_sd, damping)
         errors = fits.errors(posterior, *both, "gibbs")
         case.rows.add(AfterDannRow(case.run, objective, prior_sd, damping, errors), posterior.task)
 
         name = f"{case.model_name}-to-{case.target_name}-{objective}-sd{prior_sd}-damping{damping}"
         draws = case.draws_of(posterior, both, name)
-        bounded = Bounded(case, posterior, both, draws, objective, prior_sd, damping, delta)
+        bounded = Bounded(case, posterior, both, draws, objective, prior_sd, damping, sweep)
         bounded.add(
             "thm6", "dependent", fits.minimiser(*both), fits.dependent(posterior, *both, critics)
         )
         head, latent = _restricted(case, posterior, both)
         minimiser = fits.minimiser(*latent, head)
-        bounded.add(
-            "cor1", "restricted_dependent", minimiser, fits.dependent(head, *latent, critics)
-        )
+        dependent = fits.dependent(head, *latent, critics)
+        bounded.add("cor1", "restricted_dependent", minimiser, dependent)
         independent = fits.independent(*latent, critics, head=head)
-        bounded.add("cor1", "restricted_independent", minimiser, independent)
+        bounded.add("cor1", "restricted_independent", minimiser, independent, dependent)
 
 
 def _posterior(

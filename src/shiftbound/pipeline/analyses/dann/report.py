@@ -46,6 +46,8 @@ def _before_and_after(frames: Frames) -> pd.DataFrame:
     )
     sweep = [*RUN, "method", "prior_sd", "damping"]
     terms = frames[BoundRow].query("method != 'source_only' and theorem == 'thm6'")
+    # As before DANN, the critics' own gap, which target labels have not raised.
+    terms = terms.assign(divergence=terms["critic_divergence"])
     after = frames[AfterDannRow].merge(terms[[*sweep, "divergence", "kl"]], on=sweep)
     return with_learning_check(after).merge(before, on=RUN, suffixes=("", "_before"))
 
@@ -63,9 +65,9 @@ def terms_figure(frames: Frames) -> Figure:
     )
     panels = [
         ("restricted_dependent", "adaptability", "restricted adaptability"),
-        ("dependent", "divergence", "dependent divergence"),
-        ("restricted_dependent", "divergence", "restricted dependent divergence"),
-        ("restricted_independent", "divergence", "restricted independent divergence"),
+        ("dependent", "critic_divergence", "dependent divergence"),
+        ("restricted_dependent", "critic_divergence", "restricted dependent divergence"),
+        ("restricted_independent", "critic_divergence", "restricted independent divergence"),
     ]
     canvas, palette = Canvas(len(panels), width=2.9, share_x=True), colours(bounds["pair"])
     for axes, (kind, column, label) in zip(canvas.axes, panels, strict=True):

@@ -28,8 +28,9 @@ def table(frames: Frames) -> Table:
     rows = _terms(frames)
     shown = averaged(rows, [*DOMAINS, "division"], [*THEOREM6, "bound", "target_error"])
     caption = (
-        "Estimated on held-out rows. Trained critics reach the two suprema from below, so the "
-        "sum is an estimate of the bound, not a guarantee."
+        "Estimated on held-out rows. Each supremum is the largest gap that trained critics or the "
+        "joint risk's networks attained. The sum is never below the target error on those rows, "
+        "but is no guarantee for other rows."
     )
     return Table("chuang_theorem6", "Chuang et al., Theorem 6 by division", caption, rows, shown)
 
@@ -51,4 +52,7 @@ def _terms(frames: Frames) -> pd.DataFrame:
     rows = frames[DivisionErrorsRow][[*keys, "source_error", "target_error"]]
     for kind in (LatentTermsRow, JointRiskRow):
         rows = rows.merge(frames[kind].drop(columns="restarts"), on=keys)
+    # With these gaps the triangle inequality holds on the held-out rows.
+    rows["latent_divergence"] = rows["latent_divergence"].clip(lower=rows.pop("latent_gap"))
+    rows["embedding_complexity"] = rows["embedding_complexity"].clip(rows.pop("embedding_gap"))
     return rows.assign(bound=rows[THEOREM6].sum(axis=1))

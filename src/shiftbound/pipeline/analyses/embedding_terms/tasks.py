@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from shiftbound.pipeline.artifacts import Artifact, Model, Sample, UnlabelledSample
-from shiftbound.settings.schedule import Schedule
+from shiftbound.settings.proxy import InvariantSchedule
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,13 @@ class LatentTerms(Artifact):
 @dataclass(frozen=True)
 class JointRisk(Artifact):
     joint_risk: float
+    latent_gap: float
+    embedding_gap: float
+    """The gaps that the joint risk's networks attain, in the classes of the other two terms."""
 
 
 def label_free_terms(
-    model: Model, samples: list[UnlabelledSample], schedule: Schedule, seed: int
+    model: Model, samples: list[UnlabelledSample], schedule: InvariantSchedule, seed: int
 ) -> LatentTerms:
     from shiftbound.measures.divergence import independent_divergence
     from shiftbound.measures.embedding import embedding_complexity
@@ -28,7 +31,8 @@ def label_free_terms(
     network = tensors.network(model)
     source, target = map(tensors.unlabelled, samples)
     first, second = (
-        Unlabelled(network.part("encoder").evaluate(side.inputs)[0]) for side in (source, target)
+        Unlabelled(network.part("encoder").evaluate(side.inputs)[0], side.groups)
+        for side in (source, target)
     )
     divergence = independent_divergence(
         network.part("predictor"), first, second, schedule, seed, critics="tuned", held_out=True
@@ -36,11 +40,12 @@ def label_free_terms(
     return LatentTerms(divergence, embedding_complexity(network, source, target, schedule, seed))
 
 
-def joint(model: Model, samples: list[Sample], schedule: Schedule, seed: int) -> JointRisk:
+def joint(model: Model, samples: list[Sample], schedule: InvariantSchedule, seed: int) -> JointRisk:
     """`samples` are source, target, held-out source and held-out target, all with labels."""
     from shiftbound.measures.embedding import joint_risk
     from shiftbound.pipeline.tasks import tensors
 
     source, target, unseen_source, unseen_target = map(tensors.labelled, samples)
     seen, unseen = (source, target), (unseen_source, unseen_target)
-    return JointRisk(joint_risk(tensors.network(model), seen, unseen, schedule, seed))
+    found = joint_risk(tensors.network(model), seen, unseen, schedule, seed)
+    return JointRisk(found.value, found.latent_gap, found.embedding_gap)

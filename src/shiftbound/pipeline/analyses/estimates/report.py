@@ -7,6 +7,7 @@ import seaborn as sns
 
 from shiftbound.pipeline.analyses.common.columns import DOMAINS
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, diagonal
@@ -42,15 +43,20 @@ def leaderboard(frames: Frames) -> Table:
     board = _board(frames[EstimateRow])
     caption = (
         "Mean absolute error of each estimator; how often its upper bound covers the true error, "
-        "and how far from it that lies; and how well it ranks the wrong rows (AUROC)."
+        "and how far from it that lies; and how well it ranks the wrong rows (AUROC). "
+        "Runs in which no check model aligned have no estimate, and are only counted."
     )
     return Table("leaderboard", "Estimator leaderboard", caption, board, board)
 
 
 def leaderboard_findings(table: pd.DataFrame) -> Iterator[str]:
     board = table.query("family == 'all'")
-    errors = ", ".join(f"{row.method} {row.error:.3f}" for row in board.itertuples())
-    yield f"Mean absolute error of the label-free estimates: {errors}."
+    errors = ", ".join(f"{row.method} {row.error:.3f}" for row in board.itertuples() if row.rows)
+    if errors:
+        yield f"Mean absolute error of the label-free estimates: {errors}."
+    for row in board.query("not_aligned > 0").itertuples():
+        total = row.rows + row.not_aligned
+        yield f"{row.method} leaves out {row.not_aligned} of {total} runs: {NOT_ALIGNED}."
 
 
 def _board(rows: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +71,7 @@ def _board(rows: pd.DataFrame) -> pd.DataFrame:
     board = (
         groups[["error", "coverage", "distance", "auroc"]]
         .mean()
-        .assign(rows=groups.size())
+        .assign(rows=groups["error"].count(), not_aligned=groups.size() - groups["error"].count())
         .reset_index()
     )
     board["note"] = board["coverage"].isna().map({True: "no upper bound ", False: ""}) + board[
@@ -80,6 +86,10 @@ def leaderboard_figure(frames: Frames) -> Figure:
     bars, points = canvas.axes
     sns.barplot(board, x="error", y="method", color=PALETTE[7], ax=bars)
     bars.set(xlabel="mean absolute error")
+    for position, row in enumerate(board.itertuples()):
+        if row.not_aligned:
+            text = f" on {row.rows} of {row.rows + row.not_aligned} runs"
+            bars.text(0, position, text, verticalalignment="center")
     best = [*board["method"][:3]]
     sns.scatterplot(
         rows[rows["method"].isin(best)],

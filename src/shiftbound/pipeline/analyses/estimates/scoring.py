@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shiftbound.pipeline.analyses.estimates.tasks import Estimated
-from shiftbound.pipeline.artifacts import Artifact, Errors
+from shiftbound.pipeline.artifacts import NOT_ALIGNED, Artifact, Errors
 
 
 @dataclass(frozen=True)
 class ScoredEstimate(Artifact):
-    estimate: float
+    estimate: float | None
     upper: float | None
     target_error: float | None
     auroc: float | None
@@ -23,6 +23,10 @@ def beside_truth(estimate: Estimated, errors: Errors) -> ScoredEstimate:
     wrong, risk = errors.wrong.get("target"), estimate.row_risk
     ranking = None if wrong is None or risk is None else auroc(risk, wrong)
     notes = [errors.note] if errors.note else []
+    if estimate.estimate is None:
+        return ScoredEstimate(
+            None, None, errors.target_error, None, "; ".join([*notes, NOT_ALIGNED])
+        )
     if estimate.upper is None:
         notes.append("no upper bound")
     if ranking is None:

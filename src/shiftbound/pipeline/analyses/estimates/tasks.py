@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from shiftbound._support.errors import NotAligned
 from shiftbound.pipeline.artifacts import (
     Array,
     Artifact,
@@ -19,7 +20,8 @@ _ANY_DELTA = 0.05
 
 @dataclass(frozen=True)
 class Estimated(Artifact):
-    estimate: float
+    estimate: float | None
+    """None if no check model aligned the domains."""
     upper: float | None
     row_risk: Array | None
 
@@ -39,7 +41,10 @@ def estimate(
     `delta` is None for a method that makes no use of it.
     """
     assessor, rows = assessor_and_target(models, train, validation, target, seed)
-    found, _ = assessor.assess(rows, method, _ANY_DELTA if delta is None else delta)
+    try:
+        found, _ = assessor.assess(rows, method, _ANY_DELTA if delta is None else delta)
+    except NotAligned:
+        return Estimated(None, None, None)
     return Estimated(found.error, found.upper, found.row_risk)
 
 

@@ -1,6 +1,7 @@
 """Tables 1 and 2 of Chuang et al., and the rows behind them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from shiftbound.pipeline.analyses.common.columns import DOMAINS, with_learning_check
 from shiftbound.pipeline.analyses.common.correlations import correlate
 from shiftbound.pipeline.analyses.proxy_risk.rows import DetectionRow, ProxyRow
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.table import Table, averaged
 
@@ -50,7 +52,7 @@ def estimates(proxy: pd.DataFrame) -> pd.DataFrame:
     bound = proxy["method"].str.startswith("ben_david")
     searched = proxy.assign(estimate=proxy["disagreement"] + bound * proxy["source_error"])
     scored = proxy.query("method == 'proxy_risk'").assign(
-        method="confidence_score", feasible_epochs=0
+        method="confidence_score", feasible_epochs=0, note=""
     )
     rows = pd.concat(
         [searched, scored.assign(estimate=scored["confidence_score"])], ignore_index=True
@@ -69,19 +71,20 @@ def error_detection(frames: Frames) -> Table:
 
 def findings(table: pd.DataFrame) -> Iterator[str]:
     for row in table.query("method == 'proxy_risk'").itertuples():
-        yield f"Proxy risk is off by {row.error:.3f} on {row.dataset} ({row.candidate})."
+        where = f"on {row.dataset} ({row.candidate})"
+        if row.rows:
+            yield f"Proxy risk is off by {row.error:.3f} {where}."
+        if row.not_aligned:
+            yield f"Proxy risk has no value for {row.not_aligned} runs {where}: {NOT_ALIGNED}."
 
 
 def table1(frames: Frames) -> Table:
     rows = estimates(frames[ProxyRow])
     keys, results = ["dataset", "family", "candidate", "method"], []
     for key, group in rows.groupby(keys):
-        estimate, truth = group["estimate"].to_numpy(), group["target_error"].to_numpy()
-        found = correlate(estimate, truth, group.groupby(DOMAINS).ngroup().to_numpy())
-        kept = {name: value for name, value in found.items() if not name.startswith("spearman")}
-        results.append(
-            dict(zip(keys, key, strict=True), error=np.abs(estimate - truth).mean()) | kept
-        )
+        answered = group.dropna(subset="estimate")
+        counted = {"not_aligned": len(group) - len(answered)}
+        results.append(dict(zip(keys, key, strict=True)) | _accuracy(answered) | counted)
     table = pd.DataFrame(results).merge(TABLE1, how="left")
     table["note"] = table["note"].mask(
         table["published_error"].isna(), (table["note"] + "; none published").str.lstrip("; ")
@@ -95,10 +98,23 @@ def table1(frames: Frames) -> Table:
         "pearson",
         "published_pearson",
         "rows",
+        "not_aligned",
         "note",
     ]
-    caption = "The mean absolute error of each estimate of the target error, and their correlation."
+    caption = (
+        "The mean absolute error of each estimate of the target error, and their correlation. "
+        "Runs in which no check model aligned the domains have no estimate, and are only counted."
+    )
     return Table("chuang_table1", "Chuang et al., Table 1", caption, table, table[columns])
+
+
+def _accuracy(rows: pd.DataFrame) -> dict[str, Any]:
+    if rows.empty:
+        return {"error": np.nan, "pearson": np.nan, "rows": 0, "pairs": 0, "note": NOT_ALIGNED}
+    estimate, truth = rows["estimate"].to_numpy(), rows["target_error"].to_numpy()
+    found = correlate(estimate, truth, rows.groupby(DOMAINS).ngroup().to_numpy())
+    kept = {name: value for name, value in found.items() if not name.startswith("spearman")}
+    return {"error": np.abs(estimate - truth).mean()} | kept
 
 
 def table2(frames: Frames) -> Table:
@@ -106,7 +122,9 @@ def table2(frames: Frames) -> Table:
     table = averaged(rows, [*DOMAINS, "candidate"], ["f1_wrong", "f1_right"]).merge(
         TABLE2, how="left"
     )
-    table["note"] = np.where(table["published"].isna(), "none published", "")
+    table["note"] = np.select(
+        [table["f1_right"].isna(), table["published"].isna()], [NOT_ALIGNED, "none published"], ""
+    )
     caption = (
         "F1 of flagging the rows where the check model disagrees. The paper does not say which "
         "class is positive, so both the wrong rows and the right rows are tried as that."

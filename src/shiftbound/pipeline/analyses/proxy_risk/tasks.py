@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shiftbound.pipeline.artifacts import Array, Artifact
+from shiftbound.pipeline.artifacts import NOT_ALIGNED, Array, Artifact
 from shiftbound.pipeline.tasks.invariant import HeldOutErrors
 from shiftbound.pipeline.tasks.proxy import Disagreement
 
@@ -13,11 +13,14 @@ from shiftbound.pipeline.tasks.proxy import Disagreement
 class Detection(Artifact):
     """F1 with the wrong rows as the positive class, and with the right ones."""
 
-    f1_wrong: float
-    f1_right: float
+    f1_wrong: float | None
+    f1_right: float | None
+    note: str = ""
 
 
 def error_detection(search: Disagreement, errors: HeldOutErrors) -> Detection:
+    if search.disagreement[0] is None:
+        return Detection(None, None, NOT_ALIGNED)
     return detection(search.flagged[0], errors.wrong[0])
 
 
