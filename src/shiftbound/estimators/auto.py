@@ -1,112 +1,132 @@
-"""The default estimator: a calibrated mixture of check models (see docs/estimators.md)."""
-
-from dataclasses import dataclass
+"""The default estimator, which finds out what kind of shift it faces."""
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtri, softmax
 
-from shiftbound.bounds.binomial import binomial_upper
-from shiftbound.estimators import auto_weights
-from shiftbound.estimators.calibration import calibrated
-from shiftbound.estimators.evidence import Array, Evidence, Finding
-from shiftbound.estimators.signals import signals
+from shiftbound.estimators import check_models, drift
+from shiftbound.estimators.calibration import with_mean, with_risk
+from shiftbound.estimators.drift import Reading
+from shiftbound.estimators.evidence import Evidence, Finding, remembered
+from shiftbound.estimators.explanation import explain
+from shiftbound.estimators.margins import bounds
+from shiftbound.estimators.posterior import calibration, posterior
+from shiftbound.estimators.priors import reweighted
 
-CALIBRATED_DELTA = 0.05
-_CONTEXT_LIMITS = (-0.1, 1.0)
-_BASES = {
-    "features": (
-        "The estimate assumes that classes which lie apart in the source still do in the target, "
-        "after a common offset or a change of class shares. Its check models train on the "
-        "unlabelled rows that they score."
+_NEGLIGIBLE_WEIGHT = 0.002
+_SUSPECT_ERROR, _SUSPECT_SKILL = 0.01, 0.75
+_DOUBT_UNDER_DRIFT = 0.25
+"""The share of a row's risk that is spread evenly, since drift also hides which rows are wrong."""
+_KINDS = {
+    "none": "The target looks like the source, so the source's calibration is taken to hold.",
+    "selection": (
+        "The target looks like a part or a new mix of the source, so the source's calibration is "
+        "taken to hold."
     ),
-    "outputs": (
-        "With no informative features, the estimate rests on the model's outputs alone. It assumes "
-        "that mistakes show as lost confidence or as skewed predictions, and is less accurate."
+    "label_shift": "The target looks like the source with other class priors, which are estimated.",
+    "drift": (
+        "The target is no reweighting of the source, so the estimate assumes that the class priors "
+        "moved less than the predictions did."
     ),
 }
-_CEILING = (
-    "The ceiling is calibrated, not proved: its margin was fitted to cover 95% of benchmark "
-    "shifts of images, text and tables, and is scaled for other levels. Other shifts can exceed it."
+_WITHOUT_FEATURES = "Without features, only a shift that shows in the model's outputs is seen."
+_SUSPECT_SOURCE = (
+    "The model is almost never wrong on the source, where a check model often is: if it was "
+    "trained on those rows, every figure is too low."
 )
-
-
-@dataclass(frozen=True)
-class Cases:
-    """One or more shifts, each along the first axis."""
-
-    estimates: Array
-    context: Array
-    source_error: Array
-    source_rows: Array
-    target_rows: Array
-
-    @property
-    def gate_inputs(self) -> Array:
-        return np.column_stack([np.ones(len(self.context)), self.context.clip(*_CONTEXT_LIMITS)])
-
-    def shares(self, gate: Array) -> Array:
-        """How much each estimate counts."""
-        return np.asarray(softmax(self.gate_inputs @ gate, axis=1))
-
-    def error(self, gate: Array) -> Array:
-        return np.asarray((self.shares(gate) * self.estimates).sum(1))
-
-    def margin_terms(self, error: Array) -> Array:
-        """Sampling noise on each side, then the signs that the estimate may be too low."""
-        counts = zip(self.source_error * self.source_rows, self.source_rows, strict=True)
-        exact = [binomial_upper(events, rows, CALIBRATED_DELTA) for events, rows in counts]
-        terms = [
-            exact - self.source_error,
-            np.sqrt((error * (1 - error) + 0.01) / self.target_rows),
-            self.estimates.max(1) - error,
-            np.maximum(error - self.source_error, 0) * (1 - error),
-            error * (1 - error),
-            np.maximum(self.context[:, 0], 0) * (1 - error),
-            self.context[:, 1] * (1 - error),
-        ]
-        return np.column_stack(terms)
+_BOUNDS = "The bounds are calibrated on real shifts, not proved."
 
 
 def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
-    found = signals(evidence)
-    gate = np.array(auto_weights.GATES[found.basis])
-    sizes = len(evidence.on_source.decisions), len(evidence.on_target.decisions)
-    case = Cases(
-        *(
-            np.array([value])
-            for value in (found.estimates, found.context, evidence.source_error, *sizes)
-        )
-    )
-    error = case.error(gate)
-    margin = case.margin_terms(error) @ auto_weights.MARGINS[found.basis]
-    upper = error + margin * max(ndtri(1 - delta), 0) / ndtri(1 - CALIBRATED_DELTA)
-    risk = row_risk(evidence, case.shares(gate)[0] @ found.row_doubts, float(error[0]))
-    labels, decided = (
-        calibrated(evidence)[1] + 1e-12,
-        (np.arange(len(risk)), evidence.on_target.decisions),
-    )
-    labels[decided] = 0
-    labels *= (risk / labels.sum(1))[:, None]
-    labels[decided] = 1 - risk
-    return Finding(
-        float(error[0]),
-        f"{_BASES[found.basis]} {_CEILING}",
-        float(upper[0]),
-        risk,
-        max(float(2 * error[0] - upper[0]), 0),
-        labels,
-        bool(upper[0] - error[0] > 0.25),
-    )
+    """Estimate the target error, with calibrated bounds and each row's class probabilities.
 
+    The estimate is a weighted mean of three readings of the shift::
 
-def row_risk(evidence: Evidence, doubts: Array, error: float) -> Array:
-    """The check models' log odds of a mistake, a little of the classifier's own, and an offset
-    that makes the mean equal the estimate.
+        error = (w_none + w_selection) calibrated + w_label label_shifted + w_drift drifted
+
+    `calibrated` applies the source's calibration, as CBPE does. `label_shifted` adapts it to the
+    priors that EM finds. `drifted` scores the model against check models that are balanced to
+    priors near the source's. A weight is high when source rows, reweighted in that way, match the
+    target within sampling noise. Use it unless you know the kind of shift.
+
+    Parameters
+    ----------
+    evidence : Evidence
+        The model's outputs on both sides, the source's labels and, if there are any, features.
+    delta : float
+        The chance that each bound fails. The allowance for shift is calibrated at 0.05, and
+        scaled by the normal quantile for other values.
+    seed : int
+        Unused: the rows arrive in random order, and nothing else is drawn.
+
+    Returns
+    -------
+    Finding
+        With every field set.
+
+    Examples
+    --------
+    >>> from shiftbound.estimators.evidence import Outputs, Shift, Source
+    >>> outputs = Outputs.of(np.tile([0.9, 0.1], (100, 1)))
+    >>> source = Source(np.repeat([0, 1], [80, 20]), classes=2)
+    >>> round(auto(Evidence(Shift(source), outputs, outputs), 0.05, 0).error, 2)
+    0.2
     """
-    own = 1 - evidence.on_target.of_decision(calibrated(evidence)[1])
-    checks, itself = (logit(values.clip(1e-6, 1 - 1e-6)) for values in (doubts, own))
-    odds, mean = 0.75 * checks + 0.25 * itself, np.clip(error, 1e-6, 1 - 1e-6)
-    return np.asarray(
-        expit(odds + brentq(lambda offset: expit(odds + offset).mean() - mean, -40, 40))
+    reading, outputs = mixed_reading(evidence), evidence.on_target
+    limits = bounds(evidence, reading.error, delta)
+    risk = 1 - outputs.of_decision(reading.label_probabilities)
+    return Finding(
+        reading.error,
+        _assumptions(evidence),
+        limits.upper,
+        risk.astype(float),
+        limits.lower,
+        reading.label_probabilities,
+        limits.needs_labels,
     )
+
+
+@remembered
+def mixed_reading(evidence: Evidence) -> Reading:
+    """The three readings, each by its weight. The rows' mean risk is the error."""
+    kind, outputs = explain(evidence), evidence.on_target
+    # Fitted now even if this target has no need of them, so that later targets are quick.
+    drift.opinions(evidence.on_source, evidence.shift.source)
+    error, total = 0.0, 0.0
+    pooled = np.zeros(outputs.probabilities.shape, np.float32)
+    for weight, read in (
+        (kind.none + kind.selection, _as_calibrated),
+        (kind.label_shift, _under_label_shift),
+        (kind.drift, drift.under_drift),
+    ):
+        if weight > _NEGLIGIBLE_WEIGHT:
+            reading = read(evidence)
+            error, total = error + weight * reading.error, total + weight
+            pooled += weight * reading.label_probabilities
+    error = float(np.clip(error / total, 0, 1))
+    risk = with_mean(1 - outputs.of_decision(pooled) / total, error)
+    risk += _DOUBT_UNDER_DRIFT * kind.drift * (error - risk)
+    return Reading(error, with_risk(pooled, outputs.decisions, risk))
+
+
+def _as_calibrated(evidence: Evidence) -> Reading:
+    labels = posterior(evidence)
+    on_source = calibration(evidence.on_source, evidence.shift.source).on_source
+    before = evidence.on_source.of_decision(on_source).mean(dtype=float)
+    after = evidence.on_target.of_decision(labels).mean(dtype=float)
+    return Reading(evidence.source_error + float(before - after), labels)
+
+
+def _under_label_shift(evidence: Evidence) -> Reading:
+    labels = reweighted(posterior(evidence), explain(evidence).prior_ratios)
+    return Reading(1 - float(evidence.on_target.of_decision(labels).mean(dtype=float)), labels)
+
+
+def _assumptions(evidence: Evidence) -> str:
+    kind, source = explain(evidence), evidence.shift.source
+    sentences = [_KINDS[max(_KINDS, key=lambda name: getattr(kind, name))]]
+    if source.features is None:
+        sentences.append(_WITHOUT_FEATURES)
+    elif evidence.source_error < _SUSPECT_ERROR:
+        checks = check_models.kernel_ridge(source), check_models.second_check_model(source)
+        if max(check_models.skill(model.on_source, source) for model in checks) < _SUSPECT_SKILL:
+            sentences.append(_SUSPECT_SOURCE)
+    return " ".join([*sentences, _BOUNDS])

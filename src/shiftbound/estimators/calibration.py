@@ -1,12 +1,13 @@
-"""Temperature scaling, and thresholds fitted to the source's error."""
+"""Temperature scaling, isotonic regression, and thresholds fitted to the source's error."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.optimize import brentq, isotonic_regression, minimize_scalar
+from scipy.special import expit, log_softmax, logit, softmax
 
-from shiftbound.estimators.evidence import Array, Evidence, remembered
+from shiftbound.estimators.evidence import Array, Evidence, Outputs, Source, remembered
+from shiftbound.estimators.priors import reweighted
 
-_FITTED_ROWS = 10_000
+_FITTED_ROWS, _FITTED_CELLS = 10_000, 2_000_000
 
 
 def log_probabilities(probabilities: Array) -> Array:
@@ -15,7 +16,8 @@ def log_probabilities(probabilities: Array) -> Array:
 
 def inverse_temperature(scores: Array, labels: Array, most: float = 20.0) -> float:
     """The factor on the scores that minimises the log loss."""
-    scores, labels = scores[:_FITTED_ROWS], labels[:_FITTED_ROWS]
+    fitted = min(_FITTED_ROWS, _FITTED_CELLS // scores.shape[1])
+    scores, labels = scores[:fitted], labels[:fitted]
     rows = np.arange(len(labels))
 
     def loss(log_factor: float) -> float:
@@ -29,11 +31,55 @@ def inverse_temperature(scores: Array, labels: Array, most: float = 20.0) -> flo
 @remembered
 def calibrated(evidence: Evidence) -> tuple[Array, Array]:
     """The probabilities on source and target, under one temperature fitted on the source."""
-    source, target = (
-        log_probabilities(side.probabilities) for side in (evidence.on_source, evidence.on_target)
-    )
-    factor = inverse_temperature(source, evidence.shift.source.labels)
-    return softmax(source * factor, axis=1), softmax(target * factor, axis=1)
+    factor, on_source = temperature_scaled(evidence.on_source, evidence.shift.source)
+    return on_source, _sharpened(evidence.on_target.probabilities, factor)
+
+
+@remembered
+def temperature_scaled(outputs: Outputs, source: Source) -> tuple[float, Array]:
+    """The inverse temperature, and the source's probabilities under it."""
+    factor = inverse_temperature(log_probabilities(outputs.probabilities), source.labels)
+    return factor, _sharpened(outputs.probabilities, factor)
+
+
+def _sharpened(probabilities: Array, factor: float) -> Array:
+    return np.asarray(softmax(log_probabilities(probabilities) * factor, axis=1))
+
+
+def with_mean(chances: Array, mean: float, weights: Array | None = None) -> Array:
+    """Probabilities with their odds multiplied by the one factor that gives this mean."""
+    odds = logit(chances.astype(float).clip(1e-6, 1 - 1e-6))
+    mean = float(np.clip(mean, 1e-9, 1 - 1e-9))
+    offset = brentq(lambda by: np.average(expit(odds + by), weights=weights) - mean, -50, 50)
+    return np.asarray(expit(odds + offset))
+
+
+def with_risk(probabilities: Array, decisions: Array, risk: Array) -> Array:
+    """Each row's decision gets 1 - `risk`, and the other classes share the rest as before."""
+    changed, decided = probabilities + 1e-12, (np.arange(len(risk)), decisions)
+    changed[decided] = 0
+    changed *= (risk / changed.sum(1))[:, None]
+    changed[decided] = 1 - risk
+    return np.asarray(changed)
+
+
+class Isotonic:
+    """Isotonic regression of each class on its score, with rows then scaled to sum to 1."""
+
+    def __init__(self, scores: Array, labels: Array, weights: Array | None = None) -> None:
+        weights = np.ones(len(labels)) if weights is None else weights
+        self._curves = []
+        for label, column in enumerate(scores.T):
+            levels, level = np.unique(column, return_inverse=True)
+            mass = np.bincount(level, weights)
+            rates = np.bincount(level, weights * (labels == label)) / mass
+            fit = isotonic_regression(rates, weights=mass)
+            ends = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
+            self._curves.append((levels[ends], fit.x[ends]))
+
+    def __call__(self, scores: Array) -> Array:
+        columns = zip(scores.T, self._curves, strict=True)
+        return reweighted(np.column_stack([np.interp(x, *curve) for x, curve in columns]))
 
 
 def beyond_threshold(on_source: Array, on_target: Array, share: float) -> Array:

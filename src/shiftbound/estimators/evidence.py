@@ -43,6 +43,11 @@ class Outputs:
     def of(cls, probabilities: Array) -> "Outputs":
         return cls(probabilities, probabilities.argmax(1))
 
+    @property
+    def has_scores(self) -> bool:
+        """False if the probabilities only restate the decisions."""
+        return bool(np.ptp(self.of_decision(self.probabilities)))
+
     def take(self, rows: Array) -> "Outputs":
         return Outputs(self.probabilities[rows], self.decisions[rows])
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import kolmogi
 
-from shiftbound.estimators.calibration import calibrated
+from shiftbound.estimators.auto import mixed_reading
 from shiftbound.estimators.evidence import Array, Evidence
+from shiftbound.estimators.explanation import compared_source_rows, explain, feature_comparison
+from shiftbound.estimators.familiarity import domain_auc, unfamiliar_share
 
-_ROWS, _FALSE_ALARMS = 2000, 0.01
+_FALSE_ALARMS, _MOVED_Z = 0.005, 3.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,30 +30,21 @@ class ShiftSummary:
 
 
 def describe_shift(evidence: Evidence) -> ShiftSummary:
-    from sklearn.linear_model import RidgeClassifier
-    from sklearn.metrics import roc_auc_score
-    from sklearn.model_selection import cross_val_predict
-    from sklearn.neighbors import NearestNeighbors
+    """Compare the target with the source, reusing what `auto` computed on the same evidence.
 
-    features = evidence.shift.source.features, evidence.shift.target_features
-    source, target = (
-        outputs.probabilities[:_ROWS] if rows is None else rows[:_ROWS]
-        for rows, outputs in zip(features, (evidence.on_source, evidence.on_target), strict=True)
-    )
-    test = stats.ks_2samp(source, target, method="asymp")
-    moved = test.pvalue < _FALSE_ALARMS / source.shape[1]
-    in_target = np.repeat([0, 1], [len(source), len(target)])
-    scores = cross_val_predict(
-        RidgeClassifier(10), np.vstack([source, target]), in_target, method="decision_function"
-    )
-    neighbours = NearestNeighbors(n_neighbors=1).fit(source)
-    far = neighbours.kneighbors(target)[0] > np.quantile(neighbours.kneighbors()[0], 0.99)
-    shown = slice(0 if features[0] is None else None)
+    With no shift, `moved` is true about once in a hundred times. Without features, the model's
+    probabilities are compared, and a row is unfamiliar if the model is unusually unsure of it.
+    """
+    distances, columns_moved = np.zeros(0), np.zeros(0, bool)
+    if features := feature_comparison(evidence):
+        distances = features.source.column_distances(features.target)
+        noise = np.sqrt(1 / compared_source_rows(evidence.shift.source) + 1 / features.target.rows)
+        columns_moved = distances > noise * kolmogi(_FALSE_ALARMS / len(distances))
     return ShiftSummary(
-        bool(moved.any()),
-        float(roc_auc_score(in_target, scores)),
-        test.statistic[shown],
-        moved[shown],
-        calibrated(evidence)[1].mean(0),
-        max(float(far.mean()) - 0.01, 0),
+        moved=bool(explain(evidence).z_score > _MOVED_Z or columns_moved.any()),
+        domain_auc=domain_auc(evidence),
+        column_distances=distances,
+        columns_moved=columns_moved,
+        priors=mixed_reading(evidence).label_probabilities.mean(0, dtype=float),
+        unfamiliar_share=unfamiliar_share(evidence),
     )

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, logit
 
+from shiftbound.estimators.calibration import with_mean, with_risk
 from shiftbound.estimators.evidence import Array, Evidence, Finding
 from shiftbound.estimators.metrics import expected_auc, expected_confusion
 
@@ -93,10 +92,7 @@ class Assessment:
             risk[is_open] = with_mean(risk[is_open], wanted)
         if self.label_probabilities is None or self.scores is None:
             return replace(moved, row_risk=risk, confusion=self._confusion_for(risk))
-        everyone, chances = np.arange(len(risk)), self.label_probabilities + 1e-12
-        chances[everyone, self.decisions] = 0
-        chances *= (risk / chances.sum(1))[:, None]
-        chances[everyone, self.decisions] = 1 - risk
+        chances = with_risk(self.label_probabilities, self.decisions, risk)
         chances[rows[labels >= 0]] = 0
         chances[rows[labels >= 0], labels[labels >= 0]] = 1
         return replace(
@@ -124,10 +120,3 @@ class Assessment:
             lower=None if self.lower is None else float(np.clip(self.lower, 0, error)),
             upper=None if self.upper is None else float(np.clip(self.upper, error, 1)),
         )
-
-
-def with_mean(chances: Array, mean: float, weights: Array | None = None) -> Array:
-    """Probabilities with their odds multiplied by the one factor that gives this mean."""
-    odds, mean = logit(chances.clip(1e-6, 1 - 1e-6)), float(np.clip(mean, 1e-9, 1 - 1e-9))
-    offset = brentq(lambda by: np.average(expit(odds + by), weights=weights) - mean, -50, 50)
-    return np.asarray(expit(odds + offset))

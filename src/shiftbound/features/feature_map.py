@@ -21,7 +21,8 @@ class FeatureMap:
 
     Numbers are scaled by `Standardiser`, and a column with gaps in the source gets a second that
     marks them. A category or a text gets one column for each of its commonest values or words,
-    and one for all the others. Of more than 4,096 numeric columns, those that vary most are kept.
+    and one for new values if the source has no rare ones. Of more than 4,096 numeric columns,
+    those that vary most are kept.
 
     Parameters
     ----------
@@ -62,7 +63,7 @@ class FeatureMap:
             for position in others
         }
         origins = [*self._numeric, *self._numeric[self._with_gaps]]
-        for position, vocabulary in self._vocabularies.items():
+        for position, (vocabulary, _) in self._vocabularies.items():
             origins += [position] * (len(vocabulary) + 1)
         self.columns: list[Hashable] = [source.columns[i] if is_frame else int(i) for i in origins]
         self.width = len(origins)
@@ -74,11 +75,14 @@ class FeatureMap:
         start = len(self._numeric) + len(self._with_gaps)
         matrix[:, : len(self._numeric)] = self._standardise(numbers)
         matrix[:, len(self._numeric) : start] = ~np.isfinite(numbers[:, self._with_gaps])
-        for position, vocabulary in self._vocabularies.items():
+        for position, (vocabulary, is_complete) in self._vocabularies.items():
             owners, codes, distinct = tokens(rows.iloc[:, position])
             # An unknown token has the index -1, and so takes the first column.
             places = start + 1 + vocabulary.get_indexer(distinct)
             matrix[owners, places[codes]] = token_weights(owners)
+            # Rare tokens are unknown more often in new rows than in the rows that chose the
+            # vocabulary, which would look like a shift.
+            matrix[:, start] *= is_complete
             start += len(vocabulary) + 1
         return matrix
 
@@ -89,14 +93,15 @@ class FeatureMap:
         return np.asarray(kept.toarray() if sparse.issparse(kept) else kept)
 
 
-def _vocabulary(column: pd.Series, most: int) -> pd.Index:
-    """The commonest tokens. Ties go by first appearance, so spelling has no effect."""
+def _vocabulary(column: pd.Series, most: int) -> tuple[pd.Index, bool]:
+    """The commonest tokens, and whether those are all. Ties go by first appearance."""
     _, codes, distinct = tokens(column)
     counts = np.bincount(codes)
     if isinstance(column.dtype, pd.CategoricalDtype):
         most = min(most, _MAX_CATEGORIES)
     commonest = np.argsort(-counts, kind="stable")[: max(most, 1)]
-    return distinct[commonest[counts[commonest] >= _LEAST_OCCURRENCES]]
+    kept = commonest[counts[commonest] >= _LEAST_OCCURRENCES]
+    return distinct[kept], len(kept) == len(distinct)
 
 
 def _variance(rows: Any) -> NDArray[Any]:

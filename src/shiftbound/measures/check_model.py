@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.special import softmax
 
 MAX_ROWS = 1500
 TEMPERATURE = 0.1
 """Turns the regression's scores into soft labels."""
 _SHARPNESS, _RIDGE = 2.0, 0.3
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 256  # a block of the kernel then stays in the cache
 _Array = NDArray[Any]
 
 
@@ -28,11 +28,11 @@ class SourceModel:
         # A constant column keeps some of a row's length, which matters when columns are few.
         self._height = 0.3 * float(np.sqrt(inputs.var(0).sum())) + 1e-12
         self.rows = self.unit(inputs, self.centre)
-        known = np.eye(classes, dtype=np.float32)[labels]
+        known = (labels[:, None] == np.arange(classes)).astype(np.float32)
         self.shares = known.mean(0)
-        self.inverse = _regularised_inverse(_kernel(self.rows, self.rows))
-        self.weights = self.inverse @ (known - self.shares)
-        self.left_out = known - self.weights / self.inverse.diagonal()[:, None]
+        self.root = _root_of_inverse(_kernel(self.rows, self.rows))
+        self.weights = self.root.T @ (self.root @ (known - self.shares))
+        self.left_out = known - self.weights / _diagonal(self.root)
         """Each fitted row's scores from all the others."""
 
     def unit(self, inputs: _Array, centre: _Array) -> _Array:
@@ -49,18 +49,21 @@ class SourceModel:
 
 
 class TargetModel:
-    """The source model, extended with target rows that are centred on `centre`."""
+    """The source model, extended with the first `fitted` target rows, centred on `centre`."""
 
-    def __init__(self, source: SourceModel, inputs: _Array, centre: _Array) -> None:
-        self._source, self._others, self._centre = source, inputs[MAX_ROWS:], centre
-        self._rows = source.unit(inputs[:MAX_ROWS], centre)
+    def __init__(
+        self, source: SourceModel, inputs: _Array, centre: _Array, fitted: int | None = None
+    ) -> None:
+        fitted = fitted or MAX_ROWS
+        self._source, self._others, self._centre = source, inputs[fitted:], centre
+        self._rows = source.unit(inputs[:fitted], centre)
         across = _kernel(self._rows, source.rows)
         self.fitted_scores = across @ source.weights + source.shares
         """Of the fitted target rows, from the source alone."""
-        self._explained = across @ source.inverse
+        self._explained = blas.strmm(1, source.root, across.T, lower=True, overwrite_b=True)
         # The Schur complement's inverse is the target's block of the joint inverse.
-        self._inverse = _regularised_inverse(
-            _kernel(self._rows, self._rows) - self._explained @ across.T
+        self._root = _root_of_inverse(
+            _kernel(self._rows, self._rows) - self._explained.T @ self._explained
         )
 
     def scores(self, rounds: int = 6, balance: float = 0.5) -> _Array:
@@ -70,17 +73,18 @@ class TargetModel:
         `balance`, and scores each row again from the source and all the other target rows.
         """
         source, scores = self._source, self.fitted_scores
-        weights = np.zeros_like(scores)
+        weights, diagonal = np.zeros_like(scores), _diagonal(self._root)
         for _ in range(rounds):
             soft = softmax(scores / TEMPERATURE, axis=1)
             soft *= ((source.shares + 1e-6) / (soft.mean(0) + 1e-6)) ** balance
             soft /= soft.sum(1, keepdims=True)
-            weights = self._inverse @ (soft - self.fitted_scores)
-            scores = soft - weights / self._inverse.diagonal()[:, None]
+            weights = self._root.T @ (self._root @ (soft - self.fitted_scores))
+            scores = soft - weights / diagonal
         if not len(self._others):
             return np.asarray(scores)
         rows = np.concatenate([source.rows, self._rows])
-        joint = np.concatenate([source.weights - self._explained.T @ weights, weights])
+        of_source = source.weights - source.root.T @ (self._explained @ weights)
+        joint = np.concatenate([of_source, weights])
         return np.concatenate([scores, source.scores(self._others, self._centre, rows, joint)])
 
 
@@ -98,11 +102,18 @@ def self_taught_labels(
 
 
 def _kernel(left: _Array, right: _Array) -> _Array:
-    return np.asarray(np.exp(_SHARPNESS * (left @ right.T - 1)))
+    kernel = (_SHARPNESS * left) @ right.T
+    kernel -= _SHARPNESS
+    return np.asarray(np.exp(kernel, out=kernel))
 
 
-def _regularised_inverse(kernel: _Array) -> _Array:
+def _root_of_inverse(kernel: _Array) -> _Array:
+    """The lower triangular R for which R'R is the inverse of the kernel plus the ridge."""
     kernel[np.diag_indices_from(kernel)] += _RIDGE
-    factor, _ = lapack.spotrf(kernel, lower=True, clean=True)
-    lower, _ = lapack.spotri(factor, lower=True)
-    return np.asarray(lower + np.tril(lower, -1).T)
+    factor, _ = lapack.spotrf(kernel.T, lower=True, clean=True, overwrite_a=True)
+    return np.asarray(lapack.strtri(factor, lower=True, overwrite_c=True)[0])
+
+
+def _diagonal(root: _Array) -> _Array:
+    """Of R'R, as a column."""
+    return np.asarray(np.einsum("ij,ij->j", root, root)[:, None])

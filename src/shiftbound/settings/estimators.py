@@ -24,6 +24,10 @@ ESTIMATORS = {
     "atc": EstimatorEntry(_IN + "confidence:thresholded_confidence"),
     "cot": EstimatorEntry(_IN + "transport:mean_cost"),
     "cott": EstimatorEntry(_IN + "transport:thresholded_cost"),
+    "cbpe": EstimatorEntry(_IN + "reweighting:confidence_based"),
+    "pape": EstimatorEntry(_IN + "reweighting:probabilistic_adaptive", True),
+    "importance_weighting": EstimatorEntry(_IN + "reweighting:importance_weighting", True),
+    "label_shift_em": EstimatorEntry(_IN + "reweighting:label_shift_em"),
     "dis2": EstimatorEntry(_IN + "dis2:disagreement_discrepancy"),
     "proxy_risk": EstimatorEntry(_IN + "invariant:proxy_risk", True, seconds=6, uses_delta=False),
     "self_training": EstimatorEntry(

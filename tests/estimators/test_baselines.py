@@ -1,17 +1,22 @@
+from functools import cache
+
 import numpy as np
 import pytest
+from known_shifts import case, shortcut_case, true_error
 from scipy import stats
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from synthetic import blobs
 
 import shiftbound
+from shiftbound._support import references
 from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.estimators import agreement, calibration, confidence, transport
 from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
-from shiftbound.measures.check_model import SourceModel
+from shiftbound.estimators.priors import likeliest_prior_ratios
 from shiftbound.pipeline.analyses.estimates.scoring import auroc
 from shiftbound.settings.estimators import ESTIMATORS
 
@@ -42,40 +47,57 @@ def test_every_method_is_near_the_truth_without_a_shift_and_repeats_itself(metho
     assert "proved" in found.assumptions
 
 
-def test_auto_sees_an_offset_that_confidence_misses():
-    far = rows(600, 3, 3.0)
-    (found, wrong), (confident, _) = assess(far), assess(far, "atc")
-    assert abs(found.error - wrong.mean()) < abs(confident.error - wrong.mean()) / 2
-    assert wrong.mean() <= found.upper
-    assert auroc(found.row_risk, wrong) > auroc(confident.row_risk, wrong)
-    assert found.row_risk.mean() == pytest.approx(found.error, abs=1e-5)
-    assert assess(far, delta=0.2)[0].upper < found.upper < assess(far, delta=0.01)[0].upper
+SUITED = {
+    "segment": ["auto", "ac", "doc", "cbpe", "pape", "importance_weighting"],
+    "label_shift": ["auto", "atc", "label_shift_em"],
+    "offset": ["auto", "cot", "cott", "dis2"],
+    "shortcut": ["auto", "proxy_risk", "self_training", "gde", "agreement_on_the_line"],
+}
 
 
-def test_auto_is_less_fooled_by_class_shares_than_transport():
-    skewed = tuple(part[(SAME[1] == 0) | (np.arange(600) < 40)] for part in SAME)
-    (found, wrong), (transported, _) = assess(skewed), assess(skewed, "cot")
-    assert abs(found.error - wrong.mean()) < abs(transported.error - wrong.mean()) / 2
+@cache
+def suited_case(kind):
+    return shortcut_case() if kind == "shortcut" else case(kind, 3000, 2000)
 
 
-def test_auto_ignores_features_that_say_nothing():
-    scores = [MODEL.predict_proba(side[0]) for side in (SOURCE, MOVED)]
-    noise = np.random.default_rng(0).normal(size=(2, 600, 5))
-    with_noise = [shiftbound.Predictions(s, features=f) for s, f in zip(scores, noise, strict=True)]
-    results = [
-        shiftbound.estimate_from_predictions(s, SOURCE[1], t) for s, t in (scores, with_noise)
-    ]
-    assert results[0] == results[1]
+def is_close(estimate, evidence, labels):
+    """Nearer to the truth than half of the way to the source error, or to 0."""
+    truth = true_error(evidence, labels)
+    return abs(estimate - truth) < min(abs(truth - evidence.source_error), truth) / 2
 
 
-def test_the_source_side_is_fitted_once_for_many_targets(monkeypatch):
-    fitted = []
-    monkeypatch.setattr(
-        "shiftbound.estimators.signals.SourceModel", lambda *a: fitted.append(1) or SourceModel(*a)
-    )
-    monitor = shiftbound.Monitor(MODEL, *SOURCE)
-    errors = {monitor.estimate(part).error for part in np.array_split(MOVED[0], 3)}
-    assert (len(errors), len(fitted)) == (3, 1)
+@pytest.mark.parametrize("method", ESTIMATORS)
+def test_every_method_follows_the_error_under_the_shifts_that_it_is_for(method):
+    kinds = [kind for kind, methods in SUITED.items() if method in methods]
+    assert kinds, "List the new method under a kind of shift."
+    for evidence, labels in map(suited_case, kinds):
+        found = references.load(ESTIMATORS[method].function)(evidence, 0.05, 0)
+        assert is_close(found.error, evidence, labels)
+        assert found.upper is None or found.upper >= true_error(evidence, labels)
+
+
+@pytest.mark.parametrize("kind", SUITED)
+def test_that_check_fails_for_zero_and_for_the_source_error(kind):
+    evidence, labels = suited_case(kind)
+    assert not is_close(0, evidence, labels)
+    assert not is_close(evidence.source_error, evidence, labels)
+
+
+def test_isotonic_calibration_equals_scikit_learns():
+    generator = np.random.default_rng(0)
+    scores, new = generator.random((2, 200)).round(2)
+    labels, weights = (generator.random(200) < scores**2).astype(int), generator.random(200)
+    curves = calibration.Isotonic(np.column_stack([1 - scores, scores]), labels, weights)
+    expected = IsotonicRegression(out_of_bounds="clip").fit(scores, labels, weights).predict(new)
+    assert curves(np.column_stack([1 - new, new]))[:, 1] == pytest.approx(expected, abs=1e-9)
+
+
+def test_em_finds_the_priors_of_greatest_likelihood():
+    chances = softmax(np.random.default_rng(0).normal([0, 1], 2, (300, 2)), axis=1)
+    grid = np.linspace(0, 1, 1001)
+    likelihood = np.log(chances @ np.array([(1 - grid) / 0.6, grid / 0.4])).sum(0)
+    ratios = likeliest_prior_ratios(chances, np.array([0.6, 0.4]))
+    assert 0.4 * ratios[1] == pytest.approx(grid[likelihood.argmax()], abs=1e-3)
 
 
 def evidence(source, labels, target, others=()):
@@ -112,18 +134,20 @@ def test_equal_scores_give_the_source_error_not_zero(method):
 def test_cot_equals_the_best_assignment():
     source, target = softmax(np.random.default_rng(0).normal(0, 2, (2, 12, 3)), axis=2)
     labels = np.where(np.arange(12) < 9, source.argmax(1), 0)
-    case = evidence(source, labels, target)
-    costs = 1 - calibration.calibrated(case)[1][:, labels]
-    assert transport.mean_cost(case, 0.05, 0).error == pytest.approx(
+    given = evidence(source, labels, target)
+    costs = 1 - calibration.calibrated(given)[1][:, labels]
+    assert transport.mean_cost(given, 0.05, 0).error == pytest.approx(
         costs[linear_sum_assignment(costs)].mean()
     )
 
 
 def test_agreement_that_does_not_move_leaves_the_error_where_it_was():
     scores, others = MODEL.predict_proba(SOURCE[0]), [other.predict(SOURCE[0]) for other in OTHERS]
-    case = evidence(scores, SOURCE[1], scores, tuple((other, other) for other in others))
-    assert agreement.on_the_line(case, 0.05, 0).error == pytest.approx(case.source_error, abs=1e-3)
-    assert agreement.disagreement(case, 0.05, 0).error == pytest.approx(
+    given = evidence(scores, SOURCE[1], scores, tuple((other, other) for other in others))
+    assert agreement.on_the_line(given, 0.05, 0).error == pytest.approx(
+        given.source_error, abs=1e-3
+    )
+    assert agreement.disagreement(given, 0.05, 0).error == pytest.approx(
         np.mean(others != scores.argmax(1))
     )
 

@@ -24,7 +24,7 @@ def test_a_table_gives_numbers_gaps_categories_and_words():
     assert matrix[:, 1].tolist() == [0, 0, 1, 0, 0, 0]
     assert matrix[:, 2:6].argmax(1).tolist() == [1, 2, 3, 1, 2, 3]
     assert [np.flatnonzero(row).tolist() for row in matrix[:, 6:]] == [
-        *([1, 2], [1], [0], [2], [0, 3], [0, 3])
+        *([1, 2], [1], [], [2], [3], [3])
     ]
 
 
