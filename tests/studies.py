@@ -16,6 +16,9 @@ from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.workflow import prepare
 
 ROOT = Path(__file__).parents[1]
+RELEASE_INTERFACE = yaml.safe_load(
+    (ROOT / "tests/pipeline/release_study/interface.yaml").read_text()
+)
 
 
 def tiny(folder, dataset=None, **changes):

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from studies import ROOT, run_here, snakemake, stored, table, tiny, written_since
+from studies import RELEASE_INTERFACE, ROOT, run_here, snakemake, stored, table, tiny, written_since
 
 from shiftbound.rendering.figure import Canvas
 
@@ -35,6 +35,15 @@ def labelled_axes(monkeypatch):
 
 def names_in(folder, suffix):
     return {path.stem for path in folder.glob(f"*.{suffix}")}
+
+
+def lost_columns(config, folder):
+    """Those of release 8c5af26 that a table of the study no longer has."""
+    return {
+        f"{name}.{column}"
+        for name in names_in(folder, "csv") & RELEASE_INTERFACE["columns"].keys()
+        for column in set(RELEASE_INTERFACE["columns"][name].split()) - set(table(config, name))
+    }
 
 
 def test_snakemake_runs_a_study_then_only_what_changed(tmp_path):
@@ -116,6 +125,7 @@ def test_every_output_of_sicilia_et_al(tmp_path, labelled_axes):
         "dann",
     }
 
+    assert not lost_columns(config, tmp_path / "tiny/tables")
     rows = table(config, "bounds")
     root = np.sqrt((rows.kl + np.log(np.sqrt(4 * rows.m) / rows.delta)) / (2 * rows.m))
     printed = rows.flatness + rows.adaptability + rows.source_risk + rows.divergence + root
@@ -145,6 +155,7 @@ def test_every_output_of_chuang_et_al(tmp_path, labelled_axes):
         "division_regret",
         "early_stopping_regret",
     }
+    assert not lost_columns(config, tmp_path / "tiny/tables")
     assert len(table(config, "chuang_table1")) == 9
     assert counts["proxy"] == 5
     assert not run_here(config | {"analyses": ["proxy_risk"]})
