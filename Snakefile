@@ -67,6 +67,9 @@ rule all_bounds:
         table=files_of("tables/bounds"),
 
 
+keep_paths_literal()
+
+
 onstart:
     show_progress()
 

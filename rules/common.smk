@@ -10,6 +10,7 @@ import re
 import sys
 import threading
 from contextlib import contextmanager
+from copy import copy
 from functools import cache, partial
 from pathlib import Path
 
@@ -183,13 +184,31 @@ def copy_out(wildcards, stem):
         export(wildcards.folder, stem.format(**wildcards))
 
 
+def literally(text):
+    """As a pattern. Snakemake would take escaped brackets for a wildcard or a path variable."""
+    return re.sub(
+        r"[{}<>]", lambda found: f"x{ord(found[0]):02x}", re.sub(r"([^\w/])", r"\\\1", text)
+    )
+
+
+def keep_paths_literal():
+    """In the name of a study or a dataset, `<word>` is text, and no path variable."""
+    for each in workflow.rules:
+        if Path(str(each.snakefile)).resolve().parent in (
+            WORKFLOW.resolve(),
+            WORKFLOW.resolve() / "rules",
+        ):
+            each.pathvars = copy(each.pathvars)
+            each.pathvars.apply = lambda path: path
+
+
 def names_of(kind, suffixes):
     """A pattern for the study's tables or figures, so that a user's own rule can add others."""
     if not study:
         return "[^/]+"
     outputs = [out for out in study.outputs.values() if out.suffixes == suffixes]
     names = [out.stem.removeprefix(kind) for out in outputs if out.stem.startswith(kind)]
-    return "|".join(map(re.escape, names)) or "(?!)"
+    return "|".join(map(literally, names)) or "(?!)"
 
 
 @cache
@@ -275,7 +294,7 @@ def show_what_is_left():
 
 
 wildcard_constraints:
-    cache=re.escape(str(study.store.root)) if study else ".+",
-    folder=re.escape(str(study.folder.path)) if study else ".+",
+    cache=literally(str(study.store.root)) if study else ".+",
+    folder=literally(str(study.folder.path)) if study else ".+",
     job="[^/]+",
     dataset="[^/]+",

@@ -157,8 +157,10 @@ def test_delete_all_output_deletes_the_results_but_spares_another_studys(finishe
 
 
 def test_snakemakes_report_has_every_table_and_figure_with_its_caption(finished, tmp_path):
-    snakemake(finished, tmp_path, "--report", "report.zip")
-    folder = tmp_path / "results/tiny"
+    folder = (tmp_path / "results/tiny").rename(
+        tmp_path / "results/m$x^$ & <b>"
+    )  # which stays text
+    snakemake(finished | {"study": folder.name}, tmp_path, "--report", "report.zip")
     expected = {path.name for path in (*folder.glob("tables/*.csv"), *folder.glob("figures/*.png"))}
     with zipfile.ZipFile(tmp_path / "report.zip") as archive:
         assert {Path(name).name for name in archive.namelist()} > expected > {"table1.csv"}
