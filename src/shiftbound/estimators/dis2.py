@@ -57,7 +57,7 @@ def disagreement_discrepancy(evidence: Evidence, delta: float, seed: int) -> Fin
     m = int(unseen.in_target.sum())
     n = len(unseen.in_target) - m
     assumption = (
-        "The ceiling is proved for i.i.d. rows and one critic, if that critic's disagreement gap "
+        "The bound is proved for i.i.d. rows and one critic, if that critic's disagreement gap "
         "reaches that of the true labels. This cannot be checked without labels, and often fails "
         "for models adapted to the target."
     )

@@ -4,6 +4,7 @@ _IN = "shiftbound.pipeline.analyses."
 ANALYSES = {
     "bounds": _IN + "bounds.plan:ANALYSIS",
     "estimates": _IN + "estimates.plan:ANALYSIS",
+    "table_shifts": _IN + "table_shifts.plan:ANALYSIS",
     "audit": _IN + "audit.plan:ANALYSIS",
     "divergences": _IN + "divergences.plan:ANALYSIS",
     "proxy_risk": _IN + "proxy_risk.plan:ANALYSIS",

@@ -175,6 +175,9 @@ class Study(Protocol):
     precision: Precision = "auto"
     code_depends_on: dict[Path, tuple[Path, ...]] = Field(default_factory=dict)
     """From a `.py` file of yours to the files and folders that it reads. They enter its keys."""
+    tables: Path | None = None
+    """A folder under `data_dir`. Each Parquet file in it, with the columns `domain` and `label`,
+    becomes a dataset for the analysis `table_shifts`. Its own folder's name is its family."""
     datasets: dict[Name, Dataset] = Field(min_length=1)
     resources: dict[Stage, Resources] = Field(default_factory=dict)
     """Replaces the estimated memory and time of a stage's jobs."""

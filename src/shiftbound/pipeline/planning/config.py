@@ -12,10 +12,37 @@ from shiftbound.settings.validation import parse_config
 def read_config(config: Mapping[str, Any]) -> Study:
     """As `parse_config`, with each `files: <one path>` spelt out by domain."""
     datasets = config.get("datasets")
+    if isinstance(config.get("tables"), str | Path) and isinstance(datasets or {}, Mapping):
+        datasets = _tables(config) | dict(datasets or {})
     if not isinstance(datasets, Mapping):
         return parse_config(config)
     listed = {name: _with_domains(name, dataset) for name, dataset in datasets.items()}
     return parse_config({**config, "datasets": listed})
+
+
+def _tables(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A dataset for each table. Its first domain is the source."""
+    from shiftbound.data.inputs.domains import list_domains
+
+    data_dir = Path(config.get("data_dir", Study.model_fields["data_dir"].default)).expanduser()
+    folder = data_dir / Path(config["tables"]).expanduser()
+    files = sorted(folder.rglob("*.parquet"))
+    if not files or len({file.stem for file in files}) < len(files):
+        raise InputError(
+            f"tables: {folder} must hold Parquet files, each with a name of its own. Add some, "
+            "or remove the key."
+        )
+    return {
+        file.stem: {
+            "benchmark": file.parent.name,
+            "files": dict([next(iter(list_domains(file, "domain").items()))]),
+            "domain_column": "domain",
+            "label": "label",
+            "analyses": ["table_shifts"],
+            "scenarios": ["within_domain"],
+        }
+        for file in files
+    }
 
 
 def _with_domains(name: str, dataset: Any) -> Any:
