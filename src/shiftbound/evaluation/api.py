@@ -150,8 +150,10 @@ def estimate_from_predictions(
         The source's labels.
     other_models : sequence of tuple, default=()
         For each, its `(source, target)` in the same form.
-
-    The other parameters are those of `estimate`.
+    train, method, delta, seed, classes, target_labels, by
+        As in `estimate`.
+    logits, score_kind, threshold, features, ids
+        Likewise.
 
     Returns
     -------

@@ -56,6 +56,14 @@ class Estimate:
         The classes, to which `decisions` and the columns of `label_probabilities` refer.
     notes : tuple of str
         How the columns, labels and outputs were read, and anything that was left out.
+
+    Examples
+    --------
+    >>> import shiftbound
+    >>> scores, labels = [0.9, 0.8, 0.3, 0.1] * 25, ["yes", "yes", "yes", "no"] * 25
+    >>> result = shiftbound.estimate_from_predictions(scores, labels, scores, method="doc")
+    >>> round(result.error, 2), result.target_rows
+    (0.25, 100)
     """
 
     method: str

@@ -33,9 +33,45 @@ def dependent_divergence(
     critics: Critics = "paper",
     held_out: bool = False,
 ) -> list[float]:
-    """The model-dependent divergence of each member of `model` (Theorem 5).
+    """How much more a critic can disagree with a given model on one sample than on the other.
 
-    With `held_out`, critics are trained on half of each sample and scored on the other half.
+    For the model h this is ``sup_g |R_T(h, g) - R_S(h, g)|`` over the critics g of its class, where
+    R is the share of rows on which the two differ. Trained critics estimate it from below.
+
+    Parameters
+    ----------
+    model : Stack
+        One network, or several such as a posterior's draws.
+    source, target : Unlabelled
+        The two samples.
+    schedule : Schedule
+        The optimiser, and how long it runs.
+    seed : int, default 0
+        Of every random choice in training.
+    critics : {'paper', 'tuned', 'guided'}, default 'paper'
+        The paper's training; the best of that and several tries with Adam; or a critic that
+        learns a check model's labels, which ranks shifts best but does not seek the supremum.
+    held_out : bool, default False
+        Train the critics on half of each sample, and score them on the other half.
+
+    Returns
+    -------
+    list of float
+        From 0 to 1, for each member of `model`.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022, Theorem 5.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> start = sb.Stack.of(torch.nn.Linear(1, 2))
+    >>> sb.dependent_divergence(start, source.unlabelled(), sb.Unlabelled(X))  # no shift
+    [0.0]
     """
     size = max(1, _STACK_PARAMETERS // model.parameters_per_member)
     values = []
@@ -63,7 +99,45 @@ def independent_divergence(
     critics: Adversaries = "paper",
     held_out: bool = False,
 ) -> float:
-    """The model-independent divergence of `like`'s class (Theorems 3 and 4)."""
+    """How much more two classifiers can disagree on one sample than on the other.
+
+    This is ``sup_{g, h} |R_T(g, h) - R_S(g, h)|`` over a class, where R is the share of rows on
+    which the two differ. Trained critics estimate it from below.
+
+    Parameters
+    ----------
+    like : Stack
+        A network of that class. Only its architecture is used.
+    source, target : Unlabelled
+        The two samples.
+    schedule : Schedule
+        The optimiser, and how long it runs.
+    seed : int, default 0
+        Of every random choice in training.
+    critics : {'paper', 'tuned'}, default 'paper'
+        The paper's training, or the best of that and several tries with Adam.
+    held_out : bool, default False
+        Train the critics on half of each sample, and score them on the other half.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022, Theorems 3 and 4.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> start = sb.Stack.of(torch.nn.Linear(1, 2))
+    >>> sb.independent_divergence(start, source.unlabelled(), sb.Unlabelled(X))  # no shift
+    0.0
+    """
 
     def train(pooled: Pooled) -> Disagreement:
         first, second = critic_training.IN_PAIRS[critics](like, pooled, schedule, seed)

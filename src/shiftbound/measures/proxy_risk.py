@@ -85,6 +85,20 @@ def proxy_risk(
     References
     ----------
     Chuang, Torralba and Jegelka (2020), Algorithm 1.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> from shiftbound.networks.divided import dense
+    >>> from shiftbound.training.invariant import Classifier, train_invariant
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source, target = sb.Labelled(X, (X[:, 0] > 0).long()), sb.Unlabelled(X)
+    >>> start = Classifier(sb.Stack.of(dense((1,), 2, 1, 1, 8)))
+    >>> check = train_invariant(start, source, source)
+    >>> domains = Domains(source, target, source, target)
+    >>> probabilities = check.network.evaluate(X).softmax(2)  # of the candidate
+    >>> proxy_risk(probabilities, probabilities.argmax(2), check, domains).rows.shape
+    torch.Size([1, 100])
     """
     model = check_model.members([0] * len(probabilities))
 
@@ -110,8 +124,40 @@ def worst_disagreement(
 ) -> Disagreement:
     """The most that two feasible models disagree on the target: the worst in-class proxy risk.
 
-    With `minus_source`, their disagreement on the source is subtracted, which gives the divergence
-    in Ben-David's bound (Appendix C). Without discriminators, only source error constrains them.
+    That is the largest R_T(h, h') over the epochs of a search in which both models move.
+
+    Parameters
+    ----------
+    first, second : Classifier
+        One trained network each. Without discriminators, only source error constrains them.
+    domains : Domains
+        The rows to train on and to score on.
+    search, seed
+        The limits and the schedule, and the seed of the batches.
+    minus_source : bool, default False
+        Subtract their disagreement on the source, which gives the divergence in Ben-David's bound.
+
+    Returns
+    -------
+    Disagreement
+        With one entry.
+
+    References
+    ----------
+    Chuang, Torralba and Jegelka (2020), Appendix C.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> from shiftbound.networks.divided import dense
+    >>> from shiftbound.training.invariant import Classifier, train_invariant
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source, target = sb.Labelled(X, (X[:, 0] > 0).long()), sb.Unlabelled(X)
+    >>> start = Classifier(sb.Stack.of(dense((1,), 2, 1, 1, 8)))
+    >>> check = train_invariant(start, source, source)
+    >>> domains = Domains(source, target, source, target)
+    >>> worst_disagreement(check, check, domains).rows.shape
+    torch.Size([1, 100])
     """
     models = [first.members([0]), second.members([0])]
 

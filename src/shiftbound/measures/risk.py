@@ -18,7 +18,31 @@ def predict(model: Stack, inputs: Tensor) -> Tensor:
 
 
 def risk(model: Stack, sample: Labelled) -> float:
-    """The error on the sample, averaged over the members."""
+    """The share of a sample's rows that a model gets wrong, averaged over its members.
+
+    For a stack of a posterior's draws this is the Gibbs risk.
+
+    Parameters
+    ----------
+    model : Stack
+        One network or several.
+    sample : Labelled
+        The rows to score.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> start = sb.Stack.of(torch.nn.Linear(1, 2))
+    >>> sb.risk(sb.train_classifier(start, source), source)
+    0.0
+    """
     return float((predict(model, sample.inputs) != sample.labels).double().mean())
 
 

@@ -21,9 +21,46 @@ def train_posterior(
     schedule: Schedule = Schedule(),
     seed: int = 0,
 ) -> Posterior:
-    """Minimise `pac_bayes_objective` on the source, with one weight draw per batch.
+    """Train a Gibbs predictor: a Gaussian over weights, which is drawn from for each prediction.
 
-    Dropout is off and batch norm is frozen, as they are in the predictor that is bounded.
+    With L the cross-entropy of one draw per batch, and ``B = (KL + ln(2 sqrt(m) / delta)) / m`` for
+    m source rows, it minimises ``L + min(sqrt(B / 2), B + sqrt(B (B + 2 L)))``. Dropout is off and
+    batch norm is frozen, as they are in the predictor that is bounded.
+
+    Parameters
+    ----------
+    prior_mean : Stack
+        One network, at the centre of the prior and where training starts.
+    source : Labelled
+        The rows to learn from.
+    prior_sd : float, default 0.01
+        The prior's standard deviation for every weight.
+    delta : float, default 0.05
+        The chance of failure of the bound in the objective.
+    schedule : Schedule
+        The optimiser, and how long it runs.
+    seed : int, default 0
+        Of every random choice in training.
+
+    Returns
+    -------
+    Posterior
+        With `.mean`, `.kl` and `.draws(indices, seed)`.
+
+    References
+    ----------
+    Perez-Ortiz, Rivasplata, Shawe-Taylor and Szepesvari, "Tighter Risk Certificates for Neural
+    Networks", JMLR 2021.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> start = sb.Stack.of(torch.nn.Linear(1, 2))
+    >>> posterior = sb.train_posterior(sb.train_classifier(start, source), source)
+    >>> len(posterior.draws(range(20), seed=0))
+    20
     """
     gaussian = GaussianStack(prior_mean, prior_sd)
 

@@ -33,12 +33,56 @@ def train_dann_posterior(
     seed: int = 0,
     penalty: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> Posterior:
-    """Gibbs training with the KL multiplied by `damping`, against a discriminator.
+    """Train a Gibbs predictor whose encoder makes source and target look alike.
 
-    The discriminator is two predictors that try to agree on the encoded source and disagree on
-    the encoded target (Theorem 4). The encoder gets their gradient reversed. That reversal and the
-    damping both ease in. A `penalty` on the source's and the target's encodings, each shaped
-    (rows, features), takes the discriminator's place, and eases in likewise.
+    The objective is that of `train_posterior`, with the KL multiplied by `damping`, plus a
+    discriminator's loss. The discriminator is two predictors that try to agree on the encoded
+    source and disagree on the encoded target. The encoder gets their gradient reversed. That
+    reversal and the damping both ease in.
+
+    Parameters
+    ----------
+    prior_mean : Stack
+        One `Network`, at the centre of the prior and where training starts.
+    source : Labelled
+        The rows to learn from.
+    target : Unlabelled
+        The rows to align with them.
+    prior_sd : float, default 0.01
+        The prior's standard deviation for every weight.
+    damping : float, default 0.1
+        The smaller, the further the posterior may move from the prior.
+    delta : float, default 0.05
+        The chance of failure of the bound in the objective.
+    schedule : Schedule
+        The optimiser, and how long it runs.
+    seed : int, default 0
+        Of every random choice in training.
+    penalty : callable, optional
+        From the source's and the target's encodings, each (rows, features), to a loss. It takes
+        the discriminator's place, and eases in likewise.
+
+    Returns
+    -------
+    Posterior
+        With `.mean`, `.kl` and `.draws(indices, seed)`.
+
+    References
+    ----------
+    Sicilia, Atwell, Alikhani and Hwang, "PAC-Bayesian Domain Adaptation Bounds for Multiclass
+    Learners", UAI 2022, Theorem 4.
+    Ganin and Lempitsky, "Unsupervised Domain Adaptation by Backpropagation", ICML 2015.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> from shiftbound.networks.network import Network
+    >>> prior = sb.Stack.of(Network([torch.nn.Linear(1, 4)], [torch.nn.Linear(4, 2)]))
+    >>> brief = sb.Schedule(epochs=3)
+    >>> sb.train_dann_posterior(prior, source, sb.Unlabelled(X + 1), schedule=brief).kl > 0
+    True
     """
     gaussian = GaussianStack(prior_mean, prior_sd)
     predictor = prior_mean.part("predictor")

@@ -81,9 +81,30 @@ class Classifier:
 
 
 def with_discriminator(network: Stack, example: Tensor, seed: int = 0, **shape: Any) -> Classifier:
-    """`network` and a new discriminator that fits its encodings of the rows `example`.
+    """Pair networks with new discriminators, ready for `train_invariant`.
 
-    `shape` holds the arguments of `shiftbound.networks.divided.discriminator`.
+    Parameters
+    ----------
+    network : Stack
+        Of `Network`s.
+    example : Tensor
+        Some rows, whose encodings give the discriminator's input shape.
+    seed : int, default 0
+        Of its initial weights.
+    **shape
+        The arguments of `shiftbound.networks.divided.discriminator`.
+
+    Returns
+    -------
+    Classifier
+        With one discriminator for each network.
+
+    Examples
+    --------
+    >>> from shiftbound.networks.divided import dense
+    >>> network = Stack.of(dense((3,), 2, 1, 1, 8))
+    >>> len(with_discriminator(network, torch.zeros(2, 3), width=8, depth=1).discriminator)
+    1
     """
     latent_shape = network.part("encoder").evaluate(example[:2]).shape[2:]
     with seeded(derive_seed(seed, "discriminator")):

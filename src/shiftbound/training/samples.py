@@ -10,6 +10,19 @@ from torch import Tensor
 
 @dataclass(frozen=True)
 class Unlabelled:
+    """Rows without labels: all that a label-free function is given of a target.
+
+    Parameters
+    ----------
+    inputs : Tensor of shape (rows, ...)
+        The features, on the device to compute on.
+
+    Examples
+    --------
+    >>> len(Unlabelled(torch.zeros(3, 5)))
+    3
+    """
+
     inputs: Tensor
     groups: NDArray[np.int64] | None = None
     """For each row, its group. A held-out divergence keeps a group's rows in one half."""
@@ -20,6 +33,22 @@ class Unlabelled:
 
 @dataclass(frozen=True)
 class Labelled:
+    """Rows with their classes.
+
+    Parameters
+    ----------
+    inputs : Tensor of shape (rows, ...)
+        The features, on the device to compute on.
+    labels : Tensor of shape (rows,)
+        Class indices, as int64.
+
+    Examples
+    --------
+    >>> sample = Labelled(torch.zeros(3, 5), torch.tensor([0, 1, 1]))
+    >>> hasattr(sample.unlabelled(), "labels")
+    False
+    """
+
     inputs: Tensor
     labels: Tensor
     """Class indices, as int64."""

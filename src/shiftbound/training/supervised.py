@@ -77,6 +77,32 @@ def of_batch(values: Tensor, batch: Batch) -> Tensor:
 def train_classifier(
     start: Stack, source: Labelled, schedule: Schedule = Schedule(), seed: int = 0
 ) -> Stack:
-    """Train a copy of `start` on the source by cross-entropy."""
+    """Train a copy of `start` on the source by cross-entropy.
+
+    Parameters
+    ----------
+    start : Stack
+        The initial weights. They are not changed.
+    source : Labelled
+        The rows to learn from.
+    schedule : Schedule
+        The optimiser, and how long it runs.
+    seed : int, default 0
+        Of every random choice in training.
+
+    Returns
+    -------
+    Stack
+        The trained networks.
+
+    Examples
+    --------
+    >>> import shiftbound as sb, torch
+    >>> X = torch.tensor([[-3.0], [3.0]]).repeat(50, 1)
+    >>> source = sb.Labelled(X, (X[:, 0] > 0).long())
+    >>> start = sb.Stack.of(torch.nn.Linear(1, 2))
+    >>> sb.risk(sb.train_classifier(start, source), source)
+    0.0
+    """
     loss = label_loss(source.labels)
     return minimise([start], loss, source.inputs, None, schedule, seed).stacks[0]

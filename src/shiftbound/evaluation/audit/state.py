@@ -161,6 +161,17 @@ def stored_intervals(file: str | Path) -> dict[str, tuple[float, float]]:
     -------
     dict
         What `Audit.intervals` was when the file was written.
+
+    Examples
+    --------
+    >>> import shiftbound, tempfile
+    >>> scores, labels = [0.9, 0.8, 0.3, 0.1] * 25, ["yes", "yes", "yes", "no"] * 25
+    >>> result = shiftbound.estimate_from_predictions(scores, labels, scores)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     audit = result.audit(file=f"{folder}/audit.json")
+    ...     _ = audit.record({row: labels[row] for row in audit.next(20)})
+    ...     stored_intervals(f"{folder}/audit.json") == audit.intervals
+    True
     """
     state = State.read(Path(file))
     ledger = state.ledger()
