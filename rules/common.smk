@@ -23,8 +23,8 @@ from shiftbound.pipeline.cache.cleaning import lock
 from shiftbound.pipeline.execution.display import Display
 from shiftbound.pipeline.execution.process import run_described
 from shiftbound.pipeline.execution.specs import JobSpec, job_file
+from shiftbound.pipeline.planning.config import read_config
 from shiftbound.pipeline.publishing.export import export
-from shiftbound.settings.validation import parse_config
 
 DRY_RUN = workflow.output_settings.dryrun
 held, summaries, displays = [], [], []
@@ -44,7 +44,7 @@ def plan(dry_run):
 def begin():
     """Lock the study before anything of it is written, and plan it."""
     try:
-        settings = parse_config(config)
+        settings = read_config(config)
         if not DRY_RUN:
             held.append(lock(settings.results_dir / "cache", settings.study))
         prepared = plan(DRY_RUN)
