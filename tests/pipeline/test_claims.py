@@ -64,6 +64,7 @@ def test_a_u_curve_is_told_from_a_slope_and_carries_the_datas_note(errors, expec
     table = ledger({"complexity": rows, "data": data})
     (found,) = table.tidy.query("verdict != 'not run'").itertuples()
     assert "U-curve in the division, Amazon" in found.claim
+    assert table.shown.claim.tolist() == [found.claim]
     assert (found.verdict, found.note) == (expected, "half the rows")
     others = ledger({"complexity": rows.assign(family="mine"), "data": data})
     assert set(others.tidy.verdict) == {"not run"}

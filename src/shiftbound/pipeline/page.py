@@ -9,6 +9,9 @@ from shiftbound.pipeline.artifacts import Document
 from shiftbound.pipeline.tasks.rendering import StoredTable, by_suffix
 from shiftbound.rendering.figure import Figure
 from shiftbound.rendering.page import Summary, render_page
+from shiftbound.rendering.table import Table
+
+_COMPARISON = ("methods", "selection")
 
 
 @dataclass(frozen=True)
@@ -17,16 +20,29 @@ class Page(Document):
 
 
 def page(study: str, tables: list[StoredTable], figures: list[Document]) -> Page:
-    tables = sorted(tables, key=lambda table: table.name != "claims")
-    whole = [table.table() for table in tables]
+    made = {table.name: table.table() for table in tables}
+    leading = _COMPARISON if _is_about_methods(made) else ()
+    tables = sorted(tables, key=lambda table: table.name not in leading)
+    figures = sorted(figures, key=lambda figure: figure.name not in leading)
+    whole = [
+        made[table.name] for table in tables if made[table.name].cells or table.name != "claims"
+    ]
     findings = [finding for table in tables for finding in table.findings]
     summary = Summary(findings, list(warnings({table.name: table.tidy for table in whole})))
     pictures = [
         Figure(f.name, f.title, f.caption, f.files[".png"].tobytes(), f.files[".pdf"].tobytes())
         for f in figures
     ]
-    files = by_suffix({"report.html": render_page(study, summary, whole, pictures).encode()})
+    html = render_page(study, summary, whole, pictures, leading)
+    files = by_suffix({"report.html": html.encode()})
     return Page("report", "Report", "Every table and figure on one page.", files, summary.text())
+
+
+def _is_about_methods(tables: dict[str, Table]) -> bool:
+    """Whether it adapts models on every one of its datasets."""
+    return "dann" in tables and {*tables["data"].tidy["dataset"]} == {
+        *tables["dann"].tidy["dataset"]
+    }
 
 
 def warnings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:

@@ -30,7 +30,7 @@ class Plan:
 
 def plan_study(study: Study, provider: DataProvider) -> Plan:
     graph = provider.new_graph()
-    outputs = Outputs(graph, Rows(), study.figures.dpi)
+    outputs = Outputs(graph, Rows(), study.figures)
     own = sorted({n for dataset in study.datasets.values() for n in dataset.analyses} - {*ANALYSES})
     analyses = {name: _analysis(name) for name in [*ANALYSES, *own]}
     for name, dataset in study.datasets.items():

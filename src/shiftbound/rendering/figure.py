@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,10 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-PALETTE = sns.color_palette("colorblind")
+PALETTE = [f"C{index}" for index in range(10)]
+"""Matplotlib's names for the colours of whichever palette `style` has set."""
+_NARROWEST_PANEL = 2.2
+_SIZE: ContextVar[tuple[float | None, float | None]] = ContextVar("size", default=(None, None))
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,10 @@ class Figure:
 
 
 class Canvas:
-    """A grid of axes with one legend above them. Use it inside `style()`."""
+    """A grid of axes with one legend above them. Use it inside `style()`.
+
+    `width` and `height` are those of a panel, in inches. A size given to `style` overrides them.
+    """
 
     def __init__(
         self,
@@ -41,9 +48,15 @@ class Canvas:
         share_x: bool = False,
         share_y: bool = False,
     ) -> None:
+        total_width, row_height = _SIZE.get()
         columns = min(columns, panels)
+        if total_width:
+            columns = min(columns, max(1, int(total_width / _NARROWEST_PANEL)))
         rows = math.ceil(panels / columns)
-        size = (max(width * columns + 0.6, 6.0), height * rows + 0.5)
+        size = (
+            total_width or max(width * columns + 0.6, 6.0),
+            row_height * rows if row_height else height * rows + 0.5,
+        )
         self.figure = matplotlib.figure.Figure(size, layout="constrained")
         grid = self.figure.subplots(rows, columns, squeeze=False, sharex=share_x, sharey=share_y)
         self.axes: list[Axes] = list(grid.flat)[:panels]
@@ -61,8 +74,9 @@ class Canvas:
         # Seaborn puts the names of its variables among the entries, with no marker.
         entries = {text: h for text, h in entries.items() if not _is_blank(h)}
         if entries:
-            longest = max(map(len, entries))
-            columns = max(1, int(self.figure.get_figwidth() / (0.6 + 0.07 * longest)))
+            # In inches: a handle and its gaps take 4.5 em, and a letter about half of one.
+            entry = mpl.rcParams["legend.fontsize"] / 72 * (4.5 + 0.52 * max(map(len, entries)))
+            columns = max(1, int(self.figure.get_figwidth() / entry))
             self.figure.legend(
                 [*entries.values()],
                 [*entries],
@@ -86,17 +100,35 @@ def _is_blank(handle: object) -> bool:
 
 
 @contextmanager
-def style(dpi: int = 110) -> Iterator[None]:
-    with (
-        sns.axes_style("whitegrid"),
-        sns.plotting_context("paper", 1.1),
-        PALETTE,
-        mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42, "savefig.dpi": dpi}),
-    ):
-        yield
+def style(
+    dpi: int = 110,
+    width: float | None = None,
+    height: float | None = None,
+    font_size: float = 10.5,
+    palette: str | Sequence[str] = "colorblind",
+) -> Iterator[None]:
+    """The look of the figures made within.
+
+    `width` is a figure's and `height` that of a row of its panels, in inches. `font_size` is in
+    points.
+    """
+    chosen = sns.color_palette(palette)
+    # A short palette is filled up, so that two things in one figure never share a colour.
+    spare = [colour for colour in sns.color_palette("colorblind") if colour not in chosen]
+    token = _SIZE.set((width, height))
+    try:
+        with (
+            sns.axes_style("whitegrid"),
+            sns.plotting_context("paper", font_size / sns.plotting_context("paper")["font.size"]),
+            sns.color_palette([*chosen, *spare][: len(PALETTE)]),
+            mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42, "savefig.dpi": dpi}),
+        ):
+            yield
+    finally:
+        _SIZE.reset(token)
 
 
-def colours(names: Sequence[str]) -> dict[str, tuple[float, float, float]]:
+def colours(names: Sequence[str]) -> dict[str, str]:
     """The same colour for a name in every panel."""
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(dict.fromkeys(names))}
 

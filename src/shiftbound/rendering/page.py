@@ -25,11 +25,15 @@ def render_page(
     summary: Summary,
     tables: Sequence[Table],
     figures: Sequence[Figure],
+    leading: Sequence[str] = (),
 ) -> str:
+    """The tables named in `leading` follow the summary, and the others the figures."""
     loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = environment.get_template("report.html")
-    return page.render(study=study, summary=summary, tables=tables, figures=figures)
+    return page.render(
+        study=study, summary=summary, tables=tables, figures=figures, leading=leading
+    )

@@ -1,15 +1,22 @@
 """A table, and its CSV, Markdown, LaTeX and HTML forms. Text stays text in each."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
+from shiftbound.rendering import latex
+
 NOT_AVAILABLE = "n/a"
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-_LATEX |= {character: "\\" + character for character in "&%$#_{}"} | {"±": r"$\pm$"}
+_NUMBER = re.compile(r"[+-]?[\d.]+( ± [\d.]+)?")
+
+
+class Cell(NamedTuple):
+    text: str
+    bold: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,8 @@ class Table:
     """Every row, for the CSV."""
     shown: pd.DataFrame | None = None
     """What a person reads, for the other forms. Without it there is only the CSV."""
+    bold: Sequence[tuple[int, int]] = ()
+    """The row and column, from 0, of each cell of `shown` to stress."""
 
     def __post_init__(self) -> None:
         """A missing value is allowed only in a row whose `note` explains it."""
@@ -46,23 +55,40 @@ class Table:
         rows = [] if self.shown is None else self.shown.itertuples(index=False)
         return [[_text(value) for value in row] for row in rows]
 
-    def _markdown(self) -> str:
-        rows = [
-            [re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", cell) for cell in row]
-            for row in (self.header, *self.cells)
+    @property
+    def body(self) -> list[list[Cell]]:
+        bold = set(self.bold)
+        return [
+            [Cell(text, (row, column) in bold) for column, text in enumerate(texts)]
+            for row, texts in enumerate(self.cells)
         ]
+
+    def _markdown(self) -> str:
+        def written(cell: Cell) -> str:
+            text = re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", cell.text)
+            return f"**{text}**" if cell.bold else text
+
+        rows = [[*map(written, row)] for row in ([*map(Cell, self.header)], *self.body)]
         rows.insert(1, ["---"] * len(self.header))
         return "".join([self.caption, "\n\n", *(f"| {' | '.join(row)} |\n" for row in rows)])
 
     def _latex(self) -> str:
-        escape = str.maketrans(_LATEX)
-        header, *body = (
-            " & ".join(cell.translate(escape) for cell in row) + r" \\"
-            for row in (self.header, *self.cells)
+        def written(cell: Cell) -> str:
+            text = latex.escape(cell.text)
+            return rf"\textbf{{\boldmath {text}}}" if cell.bold else text
+
+        columns = zip(self.header, *self.cells, strict=True)
+        alignment = "".join("r" if _are_numbers(cells) else "l" for _, *cells in columns)
+        return latex.tabular(
+            f"{self.title}. Needs booktabs. {self.caption}",
+            alignment,
+            [*map(latex.escape, self.header)],
+            [[*map(written, row)] for row in self.body],
         )
-        begin = rf"\begin{{tabular}}{{{'l' * len(self.header)}}}"
-        lines = [f"% {self.title}. Needs booktabs.", begin, r"\toprule", header, r"\midrule", *body]
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return all(cell in ("", NOT_AVAILABLE) or _NUMBER.fullmatch(cell) for cell in cells)
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -74,7 +100,8 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 def read_csv(file: str | Path) -> pd.DataFrame:
     """A table's CSV, read back. Names stay text, even `007` or `NA`."""
-    text = dict.fromkeys(("dataset", "domain", "source", "target", "digest", "rows_digest"), "str")
+    names = ("dataset", "domain", "source", "target", "method", "digest", "rows_digest")
+    text = dict.fromkeys(names, "str")
     return pd.read_csv(file, dtype=text, keep_default_na=False, na_values=[""])
 
 
@@ -84,7 +111,15 @@ def averaged(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataF
 
 
 def mean_and_sd(values: pd.Series) -> str:
-    return f"{values.mean():.3f} ± " + (f"{values.std():.3f}" if len(values) > 1 else NOT_AVAILABLE)
+    return plus_minus(values.mean(), values.std())
+
+
+def plus_minus(mean: float, spread: float, signed: bool = False) -> str:
+    """Like `0.250 ± 0.010`. With no spread, as from one seed, it is the mean alone."""
+    if pd.isna(mean):
+        return NOT_AVAILABLE
+    text = f"{mean:+z.3f}" if signed else f"{mean:z.3f}"
+    return text if pd.isna(spread) else f"{text} ± {spread:.3f}"
 
 
 def _text(value: object) -> str:

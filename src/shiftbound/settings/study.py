@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic_core import PydanticCustomError
 
 from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Name, Settings
@@ -161,6 +162,27 @@ class Cluster(Settings):
 class Figures(Settings):
     dpi: int = Field(110, ge=30, le=600)
     """Of the PNG files."""
+    width: float | None = Field(None, ge=2, le=50)
+    """Of every figure, in inches. Panels wrap to fit. By default it follows from the panels."""
+    height: float | None = Field(None, ge=1, le=50)
+    """Of each row of panels, in inches, and so of a whole figure that has one row."""
+    font_size: float = Field(10.5, ge=4, le=40)
+    """Of titles and axis labels, in points. Ticks and legends are a little smaller."""
+    palette: str | tuple[str, ...] = "colorblind"
+    """The name of a seaborn or Matplotlib palette, or a list of colours."""
+
+    @field_validator("palette")
+    @classmethod
+    def _is_a_palette(cls, palette: str | tuple[str, ...]) -> str | tuple[str, ...]:
+        import seaborn as sns
+
+        try:
+            sns.color_palette(palette)
+        except ValueError:
+            raise PydanticCustomError(
+                "palette", "Give a palette's name, such as Set2, or colours like [navy, '#d55e00']"
+            ) from None
+        return palette
 
 
 class Study(Protocol):

@@ -12,11 +12,12 @@ from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.tasks.rendering import StoredTable
 from shiftbound.rendering.table import Table
 
-VERDICTS = ["reproduced", "differs", "inconclusive", "not run"]
+VERDICTS = ["reproduced", "differs", "inconclusive"]
 _FAMILIES = ("digits", "discourse", "pacs+office_home", "amazon", "office31")
 _CAPTION = (
-    "Each number and finding of the two papers, with a 95% interval over pairs of domains, or over "
-    "seeds where pairs are few. A number is inconclusive if its interval is wider than .3 (a "
+    "The numbers and findings of the two papers that this study bears on; the CSV also lists those "
+    "not run. Each has a 95% interval over pairs of domains, or over seeds where pairs are few. "
+    "A number is inconclusive if its interval is wider than .3 (a "
     "correlation) or .05 (an error), and otherwise reproduced if the published value is within .05 "
     "or .01 of it. A finding in words is measured by the statistic in brackets. It is reproduced "
     "if the interval is wholly on its side of the threshold, and differs if the interval is wholly "
@@ -39,9 +40,8 @@ def claims(tables: list[StoredTable]) -> StoredTable:
     table = ledger({each.name: each.table().tidy for each in tables})
     counts = table.tidy["verdict"].value_counts()
     found = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if name in counts)
-    return StoredTable.of(
-        table, [f"Claims of the two papers: {found}.".replace(" differs", " differ")]
-    )
+    finding = f"Claims of the two papers: {found}.".replace(" differs", " differ")
+    return StoredTable.of(table, [finding] if found else [])
 
 
 def ledger(tables: Tables) -> Table:
@@ -53,7 +53,7 @@ def ledger(tables: Tables) -> Table:
     )
     sign = rows["relation"].map({"equals": "", "above": "above ", "below": "below "})
     shown = rows.assign(published=sign + rows["published"].map("{:g}".format))
-    shown = shown.sort_values("verdict", key=lambda v: v == "not run", kind="stable")
+    shown = shown[shown["verdict"] != "not run"]
     return Table("claims", "Claims", _CAPTION, rows, shown.drop(columns="relation"))
 
 

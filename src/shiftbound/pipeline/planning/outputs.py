@@ -12,6 +12,7 @@ from shiftbound.pipeline.cache.graph import Code, Cost, Graph, Parameters, Task
 from shiftbound.pipeline.planning.rows import Row, Rows
 from shiftbound.pipeline.tasks import rendering
 from shiftbound.pipeline.tasks.collecting import Collected, Frames
+from shiftbound.settings.study import Figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +40,8 @@ class Output:
 class Outputs:
     """What an analysis is handed to plan its tables and figures, once all rows are planned."""
 
-    def __init__(self, graph: Graph, rows: Rows, dpi: int) -> None:
-        self.rows, self._graph, self._dpi = rows, graph, dpi
+    def __init__(self, graph: Graph, rows: Rows, figures: Figures) -> None:
+        self.rows, self._graph, self._style = rows, graph, figures
         self.tables: dict[str, Task[rendering.StoredTable]] = {}
         self.figures: dict[str, Task[Document]] = {}
         self.by_stem: dict[str, Output] = {}
@@ -84,7 +85,7 @@ class Outputs:
         name = file_name(name)
         rows, cost = self._inputs(kinds)
         self.figures[name] = self._graph.stub(rendering.figure, "report", cost)(
-            name, rows, _code(make), list(arguments), named, self._dpi
+            name, rows, _code(make), list(arguments), named, self._style
         )
         self.add(Output(f"figures/{name}", (".png", ".pdf"), self.figures[name]))
 

@@ -13,6 +13,7 @@ from shiftbound._support import references
 from shiftbound.pipeline.artifacts import Array, Document
 from shiftbound.pipeline.tasks.collecting import Collected, Frames
 from shiftbound.rendering.table import Table
+from shiftbound.settings.study import Figures
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class StoredTable(Document):
     """The table's tidy and shown frames, as the bytes of JSON."""
     findings: list[str]
     """Its lines in the study's summary."""
+    bold: list[tuple[int, int]]
 
     @classmethod
     def of(cls, table: Table, findings: list[str]) -> "StoredTable":
@@ -29,11 +31,12 @@ class StoredTable(Document):
         ]
         content = np.frombuffer(json.dumps(frames).encode(), np.uint8)
         files = by_suffix(table.files())
-        return cls(table.name, table.title, table.caption, files, content, findings)
+        return cls(table.name, table.title, table.caption, files, content, findings, [*table.bold])
 
     def table(self) -> Table:
         tidy, shown = (f and pd.DataFrame(**f) for f in json.loads(self.frames.tobytes()))
-        return Table(self.name, self.title, self.caption, tidy, shown)
+        bold = [(row, column) for row, column in self.bold]  # JSON made lists of them
+        return Table(self.name, self.title, self.caption, tidy, shown, bold)
 
 
 def table(name: str, rows: list[Collected], make: str, findings: str | None) -> StoredTable:
@@ -48,11 +51,11 @@ def figure(
     make: str,
     arguments: list[Any],
     named: dict[str, Any],
-    dpi: int,
+    settings: Figures,
 ) -> Document:
     from shiftbound.rendering.figure import style
 
-    with style(dpi):
+    with style(**settings.model_dump()):
         made = references.load(make)(Frames.of(rows), *arguments, **named)
     _check_name(name, made.name)
     return Document(name, made.title, made.caption, by_suffix(made.files()))

@@ -1,6 +1,7 @@
 """Figures of the bounds."""
 
 import math
+from typing import Any
 
 import pandas as pd
 import seaborn as sns
@@ -22,7 +23,7 @@ _SEGMENTS = {
     "flatness": ("flatness", PALETTE[3]),
     "complexity": ("complexity", PALETTE[7]),
 }
-_MARKS = {
+_MARKS: dict[str, tuple[str, dict[str, Any]]] = {
     "target_risk": (
         "true target risk",
         {"marker": "D", "color": "black", "edgecolors": "white", "s": 60},
