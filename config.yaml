@@ -63,5 +63,5 @@ datasets:
     training: {epochs: 40, batch_size: 100}
     gibbs: {draws: 100}
     dann:
-      sweep: [{prior_sd: 0.01, dampings: [0.1, 0.01, 0]}]
+      sweep: [{prior_sd: 0.01, dampings: [0.1, 0]}]
       training: {epochs: 25}

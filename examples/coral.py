@@ -6,7 +6,7 @@ dann: {objectives: [dann, examples/coral.py:coral]}
 from torch import Tensor
 
 
-def coral(source: Tensor, target: Tensor) -> Tensor:
+def coral(source: Tensor, target: Tensor, weight: float = 10.0) -> Tensor:
     """CORAL (Sun and Saenko 2016): the distance between the covariances of two batches' encodings.
 
     Each is (rows, features). The trace of the source's covariance sets the unit, in place of the
@@ -19,4 +19,4 @@ def coral(source: Tensor, target: Tensor) -> Tensor:
         return (left @ right.T).square().mean()
 
     distance = inner(source, source) + inner(target, target) - 2 * inner(source, target)
-    return 10 * distance / (source.detach().square().sum(1).mean().square() + 1e-12)
+    return weight * distance / (source.detach().square().sum(1).mean().square() + 1e-12)

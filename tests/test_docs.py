@@ -29,6 +29,7 @@ def test_links_lead_somewhere(page):
 def test_the_schema_is_current_and_every_key_is_documented():
     schema = Study.model_json_schema()
     assert json.loads((ROOT / "config.schema.json").read_text()) == schema, "run `make schema`"
-    keys = {key for model in (schema, *schema["$defs"].values()) for key in model["properties"]}
+    models = (schema, *schema["$defs"].values())
+    keys = {key for model in models for key in model.get("properties", ())}
     words = set(re.findall(r"\w+", "".join(page.read_text() for page in PAGES)))
     assert keys - words == set()

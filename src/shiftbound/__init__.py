@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from shiftbound.networks.stack import Stack as Stack
     from shiftbound.pipeline.loading import load_study as load_study
     from shiftbound.settings.schedule import Schedule as Schedule
+    from shiftbound.training.adaptation import AdaptationBatch as AdaptationBatch
     from shiftbound.training.gibbs import train_posterior as train_posterior
     from shiftbound.training.gibbs_dann import train_dann_posterior as train_dann_posterior
     from shiftbound.training.samples import Labelled as Labelled
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that importing the package costs nothing.
 _MODULES = {
+    "AdaptationBatch": "training.adaptation",
     "Audit": "evaluation.audit.audit",
     "Estimate": "evaluation.estimate",
     "InputError": "_support.errors",

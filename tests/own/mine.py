@@ -30,3 +30,7 @@ def network(input_shape, classes):
 
 def as_on_the_source(evidence, delta, seed):
     return Finding(evidence.source_error, "It assumes that nothing has shifted.")
+
+
+def zero_penalty(source, target):
+    return 0 * source.sum()

@@ -13,6 +13,7 @@ import tomllib
 import pytest
 import torch
 import yaml
+from latex import compiled
 from safetensors.torch import save_file
 from studies import ROOT, run_here, snakemake, table, tables_of, tiny
 
@@ -62,9 +63,34 @@ def install(folder, requirement, share_libraries):
     return folder / "venv/bin/shiftbound"
 
 
+def install_wheel(folder):
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
+    return install(folder, next(folder.glob("*.whl")), True)
+
+
+@pytest.mark.full
+def test_the_tutorial_runs_as_written(tmp_path):
+    page, work = (ROOT / "docs/tutorial.md").read_text(), tmp_path / "work"
+    path = f"PATH={install_wheel(tmp_path).parent}:{os.environ['PATH']}"
+    work.mkdir()
+    for name, content in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', page, re.S):
+        (work / name).write_text(content)
+    (commands,) = re.findall(r"```sh\n(.*?)```", page, re.S)
+    printed = call("env", "-u", "PYTHONPATH", path, "sh", "-ec", commands, cwd=work)
+    assert "the best adaptation is InfoMax, weight=1" in printed
+
+    results = work / "results/mine"
+    named = re.findall(r"`((?:tables|figures)/[\w.]+)`", page)
+    assert "figures/methods.pdf" in named and all((results / name).is_file() for name in named)
+    methods = table({"results_dir": results.parent, "study": "mine"}, "methods")
+    assert all(f"\n| {label} |" in page for label in methods.label)
+    assert methods.set_index("label").difference["InfoMax, weight=1"] < -0.05
+    (latex,) = re.findall(r"```latex\n(.*?)```", page, re.S)
+    assert compiled(work, latex)
+
+
 def test_the_wheel_runs_a_study_made_of_the_users_own_code(tmp_path):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
-    command, work = install(tmp_path, next(tmp_path.glob("*.whl")), True), tmp_path / "work"
+    command, work = install_wheel(tmp_path), tmp_path / "work"
     call(command, "init", "work", cwd=tmp_path)
     assert (work / "profiles/slurm/config.yaml").exists()
     shutil.copy(ROOT / "tests/own/mine.py", work)
@@ -80,15 +106,19 @@ def test_the_wheel_runs_a_study_made_of_the_users_own_code(tmp_path):
     }
     assert set(table(config, "leaderboard").method) == set(OWN["estimators"])
     latex = (work / "results/own/tables/methods.tex").read_text()
-    assert "coral.py:coral" in latex
-    assert latex.count(r"$\pm$") == 3
+    assert [line.partition(" &")[0] for line in latex.splitlines() if r"\pm" in line][1:] == [
+        "no penalty",
+        "source only",
+        "DANN",
+        "coral",
+    ]
     provenance = json.loads((work / "results/own/provenance.json").read_text())
     assert {"mine.py", "coral.py", "shiftbound/training/engine.py"} < set(provenance["code"])
     assert provenance["seconds"]["gibbs"] > 0
     assert provenance["versions"]["torch"] == torch.__version__.partition("+")[0]
 
     example = work / "examples/coral.py"
-    example.write_text(example.read_text().replace("10 *", "20 *"))
+    example.write_text(example.read_text().replace("= 10.0", "= 20.0"))
     plan = call(command, "run", "-n", cwd=work)
     assert "2 dann_posterior" in plan
     assert "because the code in coral.py changed" in plan

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from shiftbound._support.hardware import Precision
 from shiftbound.settings.base import Confidence, Settings, Share
+from shiftbound.settings.objectives import Objective
 from shiftbound.settings.schedule import Schedule
 
 Adversaries = Literal["paper", "tuned"]
@@ -78,8 +79,8 @@ class DannPrior(Settings):
 
 
 class DannSettings(Settings):
-    objectives: tuple[str, ...] = Field(("dann",), min_length=1)
-    """`dann`, or `my_file.py:name`: a penalty on a batch's source and target encodings."""
+    objectives: tuple[Objective, ...] = Field((Objective(function="dann"),), min_length=1)
+    """Each is `dann` or `my_file.py:name`, alone or as a `function` with a `name` and `options`."""
     sweep: tuple[DannPrior, ...] = Field(
         (
             DannPrior(prior_sd=0.01, dampings=(0.1, 0.05, 0.025, 0.01, 0.0)),
@@ -92,3 +93,10 @@ class DannSettings(Settings):
     max_rows: int = Field(5000, ge=4)
     """On each side."""
     training: DannSchedule = DannSchedule()
+
+    @field_validator("objectives", mode="before", json_schema_input_type=list[str | Objective])
+    @classmethod
+    def _from_functions(cls, objectives: object) -> object:
+        if not isinstance(objectives, list | tuple):
+            return objectives
+        return [{"function": each} if isinstance(each, str) else each for each in objectives]

@@ -20,6 +20,7 @@ from shiftbound.settings.encoders import (
     encoder_entry,
 )
 from shiftbound.settings.estimators import ESTIMATORS
+from shiftbound.settings.objectives import objective_problems
 from shiftbound.settings.proxy import proxy_settings
 from shiftbound.settings.study import SHIFTS, Dataset, Protocol, Study
 
@@ -129,6 +130,7 @@ def _problems(dataset: Dataset) -> Iterator[str]:
         if getattr(dataset, key) and not dataset.files:
             yield f"{key}: it names a column of your own `files`. Give those, or remove the key."
     yield from _code_problems(dataset)
+    yield from (f"dann.objectives: {text}" for text in objective_problems(dataset.dann.objectives))
     yield from _domain_problems(dataset)
     yield from _feature_problems(dataset)
     yield from _model_problems(dataset)
@@ -141,7 +143,7 @@ def _code_problems(dataset: Dataset) -> Iterator[str]:
         "analyses": (dataset.analyses, ANALYSES),
         "models": (dataset.models, ARCHITECTURES),
         "estimators": (dataset.estimators, ESTIMATORS),
-        "dann.objectives": (dataset.dann.objectives, ["dann"]),
+        "dann.objectives": ([each.function for each in dataset.dann.objectives], ["dann"]),
         "features": ([str(dataset.features)] * (".py:" in str(dataset.features)), []),
         "reader.function": ([dataset.reader.function] if dataset.reader else [], []),
     }

@@ -1,15 +1,17 @@
 """DANN (Ganin and Lempitsky 2015) with a Gibbs predictor, as in Sicilia et al."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import torch
-from torch import Tensor
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.networks.gaussian import GaussianStack, Posterior
+from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.pac_bayes import DannSchedule
 from shiftbound.settings.schedule import Schedule
+from shiftbound.training.adaptation import AdaptationBatch, Penalty
 from shiftbound.training.engine import Batch, Loss, fit
 from shiftbound.training.gibbs import pac_bayes_objective
 from shiftbound.training.losses import (
@@ -31,7 +33,8 @@ def train_dann_posterior(
     delta: float = 0.05,
     schedule: Schedule = DannSchedule(),
     seed: int = 0,
-    penalty: Callable[[Tensor, Tensor], Tensor] | None = None,
+    penalty: Callable[..., Any] | None = None,
+    options: Mapping[str, Any] | None = None,
 ) -> Posterior:
     """Train a Gibbs predictor whose encoder makes source and target look alike.
 
@@ -58,9 +61,12 @@ def train_dann_posterior(
         The optimiser, and how long it runs.
     seed : int, default 0
         Of every random choice in training.
-    penalty : callable, optional
-        From the source's and the target's encodings, each (rows, features), to a loss. It takes
-        the discriminator's place, and eases in likewise.
+    penalty : callable or subclass of torch.nn.Module, optional
+        An objective to take the discriminator's place. It takes an `AdaptationBatch`, or the
+        source's and the target's encodings; in the second form it eases in too. A class is built
+        as ``penalty(features, classes, **options)``, and its parameters are trained.
+    options : mapping, optional
+        Keyword arguments of `penalty`. Without one, `weight` multiplies the reversed gradient.
 
     Returns
     -------
@@ -84,9 +90,18 @@ def train_dann_posterior(
     >>> sb.train_dann_posterior(prior, source, sb.Unlabelled(X + 1), schedule=brief).kl > 0
     True
     """
-    gaussian = GaussianStack(prior_mean, prior_sd)
-    predictor = prior_mean.part("predictor")
-    heads = [predictor.reinitialised(1, derive_seed(seed, "head", head)) for head in (0, 1)]
+    gaussian, options = GaussianStack(prior_mean, prior_sd), options or {}
+    own, heads = [], []
+    if penalty is None:
+        predictor = prior_mean.part("predictor")
+        heads = [predictor.reinitialised(1, derive_seed(seed, "head", head)) for head in (0, 1)]
+    else:
+        features, classes = (
+            part.evaluate(source.inputs[:1]).numel()
+            for part in (prior_mean.part("encoder"), prior_mean)
+        )
+        with seeded(derive_seed(seed, "penalty")):
+            own = [Penalty(penalty, options, features, classes, prior_mean.device)]
 
     def objective(batch: Batch) -> Loss:
         source_rows, target_rows = batch.rows
@@ -94,12 +109,18 @@ def train_dann_posterior(
         network, kl = gaussian.draw()
         inputs = torch.cat([source.inputs[source_rows], target.inputs[target_rows]])
         latent = network.part("encoder").run(inputs[None], training=False)
-        scores = network.part("predictor").run(latent[:, :count], training=False)
-        risk = cross_entropy(scores, source.labels[source_rows]).mean(1)
-        if penalty:
-            adversarial = strength * penalty(*latent[0].flatten(1).split(count))
+        predictor, labels = network.part("predictor"), source.labels[source_rows]
+        scores = predictor.run(latent[:, :count], training=False)
+        risk = cross_entropy(scores, labels).mean(1)
+        encodings = latent[0].flatten(1).split(count)
+        if own and own[0].takes_batch:
+            logits = scores[0], predictor.run(latent[:, count:], training=False)[0]
+            seen = AdaptationBatch(encodings[0], encodings[1], *logits, labels, batch.progress)
+            adversarial = own[0](seen)
+        elif own:
+            adversarial = strength * own[0](*encodings)
         else:
-            hidden = ReverseGradient.apply(latent, strength)
+            hidden = ReverseGradient.apply(latent, strength * options.get("weight", 1))
             margin = disagreement_margin(*(head.run(hidden, training=False) for head in heads))
             in_target = torch.arange(len(inputs), device=inputs.device) >= count
             adversarial = margin_loss(margin, in_target).mean(1)
@@ -107,5 +128,5 @@ def train_dann_posterior(
             pac_bayes_objective(risk, strength * damping * kl, len(target), delta) + adversarial
         )
 
-    fit([gaussian, *heads], objective, [len(source), len(target)], schedule, seed)
+    fit([gaussian, *heads, *own], objective, [len(source), len(target)], schedule, seed)
     return gaussian.posterior()

@@ -22,8 +22,8 @@ NOT_COMPARED = frozenset(
         "restarts",
         "feasible_epochs",
     }
-    | {"by_proxy", "by_source", "best", "low", "high"}
-    | {f"{name}_{end}" for name in ("spearman", "pearson") for end in ("low", "high")}
+    | {"by_proxy", "by_source", "best", "picked", "low", "high"}
+    | {f"{name}_{end}" for name in ("spearman", "pearson", "difference") for end in ("low", "high")}
 )
 """Remarks, intervals, and outcomes that flip on a near tie."""
 
@@ -34,7 +34,16 @@ _BY_COLUMN = (
     | dict.fromkeys(("divergence", "certified_divergence", "bound", "cost", "inequality"), 0.2)
     | dict.fromkeys(("spearman", "pearson", "coverage"), 0.3)
 )
-_ADVERSARIAL_TABLES = ("dann", "proxy_risk", "complexity", "error_", "early_", "division", "chuang")
+_ADVERSARIAL_TABLES = (
+    "dann",
+    "selection",
+    "proxy_risk",
+    "complexity",
+    "error_",
+    "early_",
+    "division",
+    "chuang",
+)
 _ADVERSARIAL_METHODS = ("dann", "proxy_risk", "self_training", "dis2")
 _ADVERSARIAL_FACTOR = 3
 
@@ -47,6 +56,7 @@ def tolerance(table: str, column: str, reference: pd.DataFrame) -> pd.Series:
     if table == "claims":
         return (reference["high"] - reference["low"]).fillna(np.inf).clip(lower=_USUAL)
     quantity = column.removesuffix("_before").removesuffix("_eq16").removesuffix("_thm6")
+    quantity = {"label_free_terms": "bound"}.get(quantity, quantity)
     usual = 1 + values / 4 if column == "kl" else _BY_COLUMN.get(quantity, _USUAL)
     return _adversarial(table, reference).map({True: _ADVERSARIAL_FACTOR, False: 1}) * usual
 

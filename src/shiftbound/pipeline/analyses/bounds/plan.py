@@ -17,6 +17,7 @@ from shiftbound.pipeline.planning.fits import PlannedModel, ordered
 from shiftbound.pipeline.tasks.adaptability import Minimiser
 from shiftbound.pipeline.tasks.divergences import DivergencePerDraw
 from shiftbound.pipeline.tasks.gibbs import FreshDraws
+from shiftbound.settings.objectives import NOTHING_SWEPT
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Bounded:
     sweep: Sweep
     fresh: Task[FreshDraws] | None = None
     """For a test-set certificate, if the posterior never saw the target."""
+    swept: str = NOTHING_SWEPT
+    row: type[BoundRow] = BoundRow
 
     def add(
         self,
@@ -62,8 +65,15 @@ class Bounded:
             posteriors=self.sweep.posteriors,
             obstacle=_obstacle(self.case),
         )
-        row = BoundRow(
-            self.case.run, self.method, self.prior_sd, self.damping, theorem, kind, terms
+        row = self.row(
+            self.case.run,
+            self.method,
+            self.prior_sd,
+            self.damping,
+            theorem,
+            kind,
+            terms,
+            self.swept,
         )
         self.case.rows.add(row, self.posterior.task, divergence, *filter(None, [minimiser]))
 

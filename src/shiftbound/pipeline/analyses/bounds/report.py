@@ -16,7 +16,6 @@ def report(outputs: Outputs) -> None:
         name = figures.terms_name(dataset, method, model)
         outputs.figure(name, [BoundRow, EstimateRow], figures.terms, dataset, method, model)
     if labelled:
-        outputs.table("methods", [BoundRow], tables.methods)
         outputs.figure("sicilia_figure3", [BoundRow], figures.flatness)
         outputs.figure("sicilia_figure8", [BoundRow], figures.flatness_against_kl)
     if any((row.theorem, row.divergence_kind) == ("thm2", "dependent") for row in labelled):

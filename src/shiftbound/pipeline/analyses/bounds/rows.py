@@ -18,3 +18,5 @@ class BoundRow(Row):
     theorem: Theorem
     divergence_kind: str
     terms: Task[BoundTerms]
+    swept: str
+    """The values of the options that the objective sweeps, or `none`."""

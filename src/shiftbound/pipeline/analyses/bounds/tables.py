@@ -6,9 +6,9 @@ import pandas as pd
 
 from shiftbound.pipeline.analyses.bounds.rows import BoundRow
 from shiftbound.pipeline.analyses.bounds.tasks import REPEATS
-from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, method_names, pair_names
+from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, short_trainings
 from shiftbound.pipeline.tasks.collecting import Frames
-from shiftbound.rendering.table import Table, averaged, mean_and_sd
+from shiftbound.rendering.table import Table, averaged
 
 TERMS = ["source_risk", "adaptability", "divergence", "flatness", "complexity"]
 VARIANTS = {
@@ -27,16 +27,7 @@ def named(bounds: pd.DataFrame) -> pd.DataFrame:
     variants = [
         VARIANTS[key] for key in zip(bounds["theorem"], bounds["divergence_kind"], strict=True)
     ]
-    sweep = (
-        " SD "
-        + bounds["prior_sd"].map("{:g}".format)
-        + ", damping "
-        + bounds["damping"].map("{:g}".format)
-    )
-    training = (method_names(bounds) + "," + sweep).where(
-        bounds["method"] != "source_only", "source only"
-    )
-    return bounds.assign(variant=variants, training=training)
+    return bounds.assign(variant=variants, training=short_trainings(bounds))
 
 
 def bounds(frames: Frames) -> Table:
@@ -78,19 +69,6 @@ def findings(table: pd.DataFrame) -> Iterator[str]:
             f"{dataset}: some target rows {REPEATS}. If equal rows arise there by chance, set "
             "bounds.repeats_are_chance."
         )
-
-
-def methods(frames: Frames) -> Table:
-    rows = named(frames[BoundRow]).query("theorem == 'thm6'").dropna(subset="target_risk")
-    rows = rows.assign(pair=pair_names(rows).str.replace("→", "to"))
-    keys = ["dataset", "model", "training"]
-    by_seed = rows.groupby([*keys, "pair", "split_seed", "seed"])["target_risk"].mean()
-    over_seeds = by_seed.groupby([*keys, "pair"])
-    tidy = over_seeds.agg(["mean", "std", "count"]).reset_index()
-    tidy["note"] = tidy["std"].isna().map({True: "one seed has no SD", False: ""})
-    shown = over_seeds.agg(mean_and_sd).unstack("pair", fill_value="").reset_index()
-    caption = "Gibbs risk on the target, as mean ± SD over seeds."
-    return Table("methods", "Methods by pair", caption, tidy, shown)
 
 
 def shortcut(frames: Frames) -> Table:

@@ -1,21 +1,28 @@
-"""Plan a posterior for each objective, prior and damping, with three bounds on each."""
+"""Plan a posterior for each objective, prior and damping, with its control, bounds and criteria."""
 
 from dataclasses import replace
 from itertools import product
 
 from shiftbound.bounds.assembly import Sweep
 from shiftbound.pipeline.analyses.bounds.plan import Bounded
-from shiftbound.pipeline.analyses.dann import restriction, tasks
+from shiftbound.pipeline.analyses.bounds.rows import BoundRow
+from shiftbound.pipeline.analyses.dann import restriction
+from shiftbound.pipeline.analyses.dann.criteria import criteria
+from shiftbound.pipeline.analyses.dann.posteriors import Adaptation
 from shiftbound.pipeline.analyses.dann.report import report
 from shiftbound.pipeline.analyses.dann.rows import (
     AfterDannRow,
     BeforeDannRow,
+    ControlBoundRow,
+    CriterionRow,
     DivergenceBeforeDannRow,
 )
-from shiftbound.pipeline.artifacts import Model, Posterior
-from shiftbound.pipeline.cache.graph import Code
+from shiftbound.pipeline.artifacts import Model
 from shiftbound.pipeline.planning.case import Analysis, Both, Case
 from shiftbound.pipeline.planning.fits import PlannedModel
+from shiftbound.settings.objectives import CONTROL, Variant, variants_of
+
+_CONTROL = Variant(CONTROL, "shiftbound.training.adaptation:no_penalty", {})
 
 
 def plan(case: Case) -> None:
@@ -27,45 +34,44 @@ def plan(case: Case) -> None:
     case.rows.add(BeforeDannRow(case.run, fits.errors(prior, *both)), prior.task)
     case.rows.add(DivergenceBeforeDannRow(case.run, fits.dependent(prior, *both, critics)))
     grid = sorted({(p.prior_sd, damping) for p in settings.sweep for damping in p.dampings})
-    objectives = sorted(set(settings.objectives))
-    sweep = Sweep(len({prior_sd for prior_sd, _ in grid}), len(objectives) * len(grid))
-    for objective, (prior_sd, damping) in product(objectives, grid):
-        posterior = _posterior(case, both, objective, prior_sd, damping)
+    variants = [_CONTROL, *variants_of(settings.objectives)]
+    sweep = Sweep(len({prior_sd for prior_sd, _ in grid}), len(variants) * len(grid))
+    for variant, (prior_sd, damping) in product(variants, grid):
+        adaptation = Adaptation(case, both, variant, prior_sd, damping)
+        posterior = adaptation.posterior()
         errors = fits.errors(posterior, *both, "gibbs")
-        case.rows.add(AfterDannRow(case.run, objective, prior_sd, damping, errors), posterior.task)
-
-        name = f"{case.model_name}-to-{case.target_name}-{objective}-sd{prior_sd}-damping{damping}"
-        draws = case.draws_of(posterior, both, name)
-        bounded = Bounded(case, posterior, both, draws, objective, prior_sd, damping, sweep)
-        bounded.add(
-            "thm6", "dependent", fits.minimiser(*both), fits.dependent(posterior, *both, critics)
-        )
-        head, latent = _restricted(case, posterior, both)
-        minimiser = fits.minimiser(*latent, head)
-        dependent = fits.dependent(head, *latent, critics)
-        bounded.add("cor1", "restricted_dependent", minimiser, dependent)
-        independent = fits.independent(*latent, critics, head=head)
-        bounded.add("cor1", "restricted_independent", minimiser, independent, dependent)
+        case.rows.add(AfterDannRow(case.run, *adaptation.setting, errors), posterior.task)
+        for criterion, value in criteria(adaptation, sweep.priors):
+            case.rows.add(CriterionRow(case.run, *adaptation.setting, criterion, value))
+        _plan_bounds(adaptation, sweep)
 
 
-def _posterior(
-    case: Case, both: Both, objective: str, prior_sd: float, damping: float
-) -> PlannedModel[Posterior]:
-    fits, (source, target) = case.fits, both
-    name = f"dann {source.name} {target.name} {prior_sd} {damping}"
-    rows_of, schedule = [source, source], fits.with_precision(case.dataset.dann.training)
-    task = fits.stub(tasks.dann_posterior, "gibbs", rows_of, schedule, keeps_weights=True)(
-        prior=fits.classifier(source).result,
-        source=source.result,
-        target=case.samples.without_labels(target),
-        prior_sd=prior_sd,
-        damping=damping,
-        penalty=None if objective == "dann" else Code(objective),
-        delta=case.dataset.gibbs.objective_delta,
-        schedule=schedule,
-        seed=fits.seed_of(name, rows_of),
+def _plan_bounds(adaptation: Adaptation, sweep: Sweep) -> None:
+    """Theorem 6, and except for a control, Corollary 1 with each divergence."""
+    case, both, variant = adaptation.case, adaptation.both, adaptation.variant
+    fits, critics, posterior = case.fits, case.dataset.bounds.critics, adaptation.posterior()
+    bounded = Bounded(
+        case,
+        posterior,
+        both,
+        case.draws_of(posterior, both, adaptation.name),
+        variant.method,
+        adaptation.prior_sd,
+        adaptation.damping,
+        sweep,
+        swept=variant.swept,
+        row=ControlBoundRow if variant is _CONTROL else BoundRow,
     )
-    return PlannedModel(task, name)
+    minimiser = fits.minimiser(*both) if case.has_target_labels else None
+    bounded.add("thm6", "dependent", minimiser, fits.dependent(posterior, *both, critics))
+    if variant is _CONTROL:
+        return
+    head, latent = _restricted(case, posterior, both)
+    minimiser = fits.minimiser(*latent, head) if case.has_target_labels else None
+    dependent = fits.dependent(head, *latent, critics)
+    bounded.add("cor1", "restricted_dependent", minimiser, dependent)
+    independent = fits.independent(*latent, critics, head=head)
+    bounded.add("cor1", "restricted_independent", minimiser, independent, dependent)
 
 
 def _restricted(
@@ -80,4 +86,4 @@ def _restricted(
     return PlannedModel(head, model.name), (source, target)
 
 
-ANALYSIS = Analysis(plan, report)
+ANALYSIS = Analysis(plan, report, needs_target_labels=False)

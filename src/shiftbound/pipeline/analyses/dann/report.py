@@ -1,4 +1,4 @@
-"""The terms and the errors before and after DANN: a table, and Figures 2 and 9."""
+"""What the analysis reports, with the table and Figures 2 and 9 of before and after."""
 
 import pandas as pd
 import seaborn as sns
@@ -9,9 +9,12 @@ from shiftbound.pipeline.analyses.common.columns import (
     RUN,
     method_names,
     pair_names,
+    short_trainings,
     with_learning_check,
 )
+from shiftbound.pipeline.analyses.dann import adapted, methods, selection
 from shiftbound.pipeline.analyses.dann.rows import (
+    SETTING,
     AfterDannRow,
     BeforeDannRow,
     DivergenceBeforeDannRow,
@@ -23,9 +26,17 @@ from shiftbound.rendering.table import Table, averaged
 
 
 def report(outputs: Outputs) -> None:
-    if AfterDannRow in outputs.rows:
-        kinds = [BeforeDannRow, DivergenceBeforeDannRow, AfterDannRow, BoundRow]
-        outputs.table("dann", kinds, table)
+    rows = outputs.rows
+    if any(rows.has_labels(row.run) for row in rows[BoundRow]):
+        outputs.table("methods", adapted.KINDS, methods.table, methods.findings)
+    if AfterDannRow not in rows:
+        return
+    kinds = [BeforeDannRow, DivergenceBeforeDannRow, AfterDannRow, BoundRow]
+    outputs.table("selection", adapted.KINDS, selection.table, selection.findings)
+    outputs.table("adapted", adapted.KINDS, adapted.table)
+    outputs.table("dann", kinds, table)
+    if any(rows.has_labels(row.run) for row in rows[AfterDannRow]):
+        outputs.figure("methods", adapted.KINDS, methods.figure)
         outputs.figure("sicilia_figure2", kinds, terms_figure)
         outputs.figure("sicilia_figure9", kinds, errors_figure)
 
@@ -33,18 +44,17 @@ def report(outputs: Outputs) -> None:
 def table(frames: Frames) -> Table:
     rows = _before_and_after(frames)
     terms = ["target_error_before", "target_error", "divergence_before", "divergence", "kl"]
-    shown = averaged(
-        rows, [*DOMAINS, "model", "method", "prior_sd", "damping"], [*terms, "restarts"]
-    )
-    caption = "The mean network's error and model-dependent divergence, before and after DANN."
-    return Table("dann", "DANN with Gibbs predictors", caption, rows, shown)
+    named = rows.assign(training=short_trainings(rows))
+    shown = averaged(named, [*DOMAINS, "model", "training"], [*terms, "restarts"])
+    caption = "The mean network's error and dependent divergence, before and after adaptation."
+    return Table("dann", "Adaptation with Gibbs predictors", caption, rows, shown)
 
 
 def _before_and_after(frames: Frames) -> pd.DataFrame:
     before = frames[BeforeDannRow][[*RUN, "source_error", "target_error"]].merge(
         frames[DivergenceBeforeDannRow][[*RUN, "divergence"]], on=RUN
     )
-    sweep = [*RUN, "method", "prior_sd", "damping"]
+    sweep = [*RUN, *SETTING]
     terms = frames[BoundRow].query("method != 'source_only' and theorem == 'thm6'")
     # As before DANN, the critics' own gap, which target labels have not raised.
     terms = terms.assign(divergence=terms["critic_divergence"])
@@ -73,9 +83,7 @@ def terms_figure(frames: Frames) -> Figure:
     for axes, (kind, column, label) in zip(canvas.axes, panels, strict=True):
         rows = bounds[bounds["divergence_kind"] == kind]
         sns.scatterplot(rows, x="kl", y=column, hue="pair", style="pair", palette=palette, ax=axes)
-        medians = (
-            rows.groupby(["pair", "prior_sd", "damping"])[["kl", column]].median().reset_index()
-        )
+        medians = rows.groupby(["pair", *SETTING])[["kl", column]].median().reset_index()
         sns.lineplot(
             medians,
             x="kl",
@@ -88,27 +96,28 @@ def terms_figure(frames: Frames) -> Figure:
         )
         axes.set(xlabel="KL from the prior", ylabel=label)
     before = frames[DivergenceBeforeDannRow]["divergence"].median()
-    canvas.axes[1].axhline(before, color="0.3", linestyle=":", label="median before DANN")
+    canvas.axes[1].axhline(before, color="0.3", linestyle=":", label="median before adaptation")
     plain_log_axis(canvas.axes[0])
     return canvas.finish(
         "sicilia_figure2",
-        "Sicilia et al., Figure 2: the terms after DANN",
+        "Sicilia et al., Figure 2: the terms after adaptation",
         "Each point is one posterior, and each line joins a pair's medians over seeds. Further "
         "right, the posterior has moved further from the source-trained prior.",
     )
 
 
 def errors_figure(frames: Frames) -> Figure:
-    rows = _before_and_after(frames)
+    rows = _before_and_after(frames).dropna(subset="target_error")
     canvas = Canvas(1, width=5, height=4)
     axes, rows = canvas.axes[0], rows.assign(pair=method_names(rows) + ": " + pair_names(rows))
     sns.scatterplot(
         rows, x="target_error_before", y="target_error", hue="pair", style="pair", s=45, ax=axes
     )
     diagonal(axes)
-    axes.set(xlabel="target error before DANN", ylabel="target error after DANN")
+    axes.set(xlabel="target error before adaptation", ylabel="target error after adaptation")
     return canvas.finish(
         "sicilia_figure9",
-        "Sicilia et al., Figure 9: target error before and after DANN",
-        "Each point is one posterior's mean network. Below the diagonal, DANN helped.",
+        "Sicilia et al., Figure 9: target error before and after adaptation",
+        "Each point is one posterior's mean network. Below the diagonal it beats its prior, "
+        "which has trained for less long: the table of methods has the fair control.",
     )
