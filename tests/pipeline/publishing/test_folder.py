@@ -42,6 +42,7 @@ def test_an_edited_file_is_not_overwritten(finished, tmp_path, name):
     assert file.read_text() == edited
 
 
+@pytest.mark.full
 def test_an_edit_during_a_run_is_kept_too(finished, tmp_path):
     (tmp_path / "mine.py").write_text(
         "from pathlib import Path\nfrom shiftbound.data.readers.packaged import read_sklearn\n\n"
