@@ -1,5 +1,7 @@
 # Every table and figure of both papers, and the leaderboard, on two cores.
-# Feature datasets keep the papers' schedules. Each cut is stated here and in a `note`.
+# Sicilia et al.'s fits on features keep their schedules; Chuang et al.'s use the tuned presets.
+# Each cut is stated here and in a `note`. results/reference/workstation is from an earlier form
+# of this file and of the methods: see docs/reproduction.md.
 # The papers have nine seed pairs and every ordered pair of halves, or five seeds.
 study: workstation
 seeds: [100]
@@ -69,7 +71,7 @@ datasets:
 
   # Chuang et al.
   office31:
-    note: three seeds; the images are re-encoded
+    note: three seeds; the images are re-encoded; a shallow normalised network
     seeds: [0, 1, 2]
     scenarios: [single_source]
     analyses: [proxy_risk]
@@ -101,9 +103,9 @@ datasets:
   colour_digits: &colour_digits
     benchmark: digits
     features: colour_pixels
-    note: one seed; 2,000 rows, a quarter of the width and 15 epochs; SVHN is a small target only
+    note: one seed; 4,000 rows, a compact network and 1,000 steps; SVHN is a small target only
     seeds: [0]
-    max_rows: 2000
+    max_rows: 4000
     analyses: [proxy_risk]
     pairs:
       - [mnist, usps]
@@ -115,21 +117,19 @@ datasets:
       - [usps, mnist_m]
       - [usps, svhn]
     proxy:
-      width: 32
       checkpoints: 5
-      training: {epochs: 15}
-      search: {training: {epochs: 3}}
+      training: {epochs: 10}
       sweeps:
         encoder_depths: [2, 4, 6, 8]
-        encoder_widths: [16, 32, 64]
+        encoder_widths: [24, 48, 72]
         predictor_depths: [1, 4, 8]
-        predictor_widths: [16, 32, 64]
+        predictor_widths: [24, 48, 72]
         mlp_depths: [2, 4, 8]
         divisions: [2, 4, 6]
         second_level: [4]
   mnist_to_mnist_m:
     <<: *colour_digits
-    note: three seeds; 2,000 rows, a quarter of the width, 15 epochs and short sweeps
-    seeds: [0, 1, 2]
+    note: two seeds; 4,000 rows, a compact network, 1,000 steps and short sweeps
+    seeds: [0, 1]
     pairs: [[mnist, mnist_m]]
     analyses: [proxy_risk, complexity, division, early_stopping]

@@ -83,4 +83,23 @@ def test_the_reduced_study_of_sicilia_et_al(tmp_path, data_dir):
 def test_the_reduced_study_of_chuang_et_al(tmp_path, data_dir):
     config = run("configs/reduced_chuang.yaml", tmp_path, data_dir=str(data_dir))
     assert set(table(config, "proxy_risk").family) == {"office31", "amazon", "digits"}
-    assert (table(config, "proxy_risk").query("method == 'proxy_risk'").estimate > 0).all()
+    rows = table(config, "proxy_risk").query("method == 'proxy_risk'")
+    assert ((rows.estimate > 0) | (rows.jensen_shannon > 0.35)).all()
+    assert rows.estimate.notna().any()
+
+
+def test_the_bounds_say_something_and_none_is_below_the_risk(tmp_path, data_dir):
+    config = run("configs/bounds.yaml", tmp_path, data_dir=str(data_dir))
+    rows = table(config, "bounds")
+    assert (rows.bound > rows.target_risk).all()
+    mild = rows.query("divergence_kind == 'scores' and target_risk < 0.35")
+    assert len(mild) >= 10
+    assert (mild.bound < 1).mean() >= 0.9
+    assert (mild.bound - mild.target_risk).median() <= MEDIAN
+    assert (rows.test_set_certificate - rows.target_risk).median() == pytest.approx(0.03, abs=0.015)
+
+
+def test_dann_adapts_from_mnist_to_mnist_m(tmp_path, data_dir):
+    config = run("configs/mnist_m.yaml", tmp_path, data_dir=str(data_dir))
+    errors = table(config, "complexity").set_index("sweep").target_error
+    assert errors["encoder_depth"] <= 0.15 < 0.3 < errors["source_only"]

@@ -6,6 +6,7 @@ from studies import ROOT
 from typer.testing import CliRunner
 
 from shiftbound.cli import app
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 
 
 @pytest.fixture
@@ -78,6 +79,18 @@ def test_only_an_adversarial_fit_may_stray_and_it_is_named(study, method, change
     done = verify()
     assert done.exit_code == exit_code
     assert f"method={method}: estimate is" in done.output
+
+
+def test_a_check_model_may_align_in_one_study_only(study):
+    def unaligned(table):
+        first = table.query("method == 'proxy_risk'").estimate.first_valid_index()
+        table.loc[first, ["estimate", "auroc", "note"]] = [None, None, NOT_ALIGNED]
+        return table
+
+    edit(study, "estimates", unaligned)
+    done = verify()
+    assert done.exit_code == 0
+    assert f"in one of the two studies {NOT_ALIGNED}" in done.output
 
 
 def test_a_pooled_row_is_named_by_its_family(study):

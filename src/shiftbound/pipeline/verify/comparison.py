@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from shiftbound._support.errors import InputError
+from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.verify.tolerances import NOT_COMPARED, NUMERIC_LABELS, excused, tolerance
 from shiftbound.rendering.table import read_csv
 
@@ -103,6 +104,11 @@ def _compare_rows(
     for label in fresh.index.difference(expected.index):
         found.other_results.append(f"{name}.csv, {label}: the reference has no such row")
     expected = expected[expected.index.isin(fresh.index)]
+    # A check model near the limit of alignment can fall on either side of it.
+    flipped = _not_aligned(fresh.loc[expected.index]) != _not_aligned(expected)
+    for label in expected.index[flipped]:
+        found.strays.append(f"{name}.csv, {label}: in one of the two studies {NOT_ALIGNED}")
+    expected = expected[~flipped]
     for column in numbers:
         now = pd.to_numeric(fresh.loc[expected.index, column], errors="coerce")
         before, allowed = expected[column], tolerance(name, column, expected)
@@ -113,6 +119,11 @@ def _compare_rows(
                 f"{name}.csv, {label}: {column} is {now[label]:.4g}, "
                 f"not {before[label]:.4g} ± {allowed[label]:.2g}"
             )
+
+
+def _not_aligned(table: pd.DataFrame) -> pd.Series:
+    notes = table.reindex(columns=["note"])["note"].astype("str")
+    return notes.str.contains(NOT_ALIGNED, na=False)
 
 
 def _by_label(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

@@ -21,6 +21,7 @@ NOT_COMPARED = frozenset(
         "two_classes",
         "restarts",
         "feasible_epochs",
+        "not_aligned",
     }
     | {"by_proxy", "by_source", "best", "picked", "low", "high"}
     | {f"{name}_{end}" for name in ("spearman", "pearson", "difference") for end in ("low", "high")}
@@ -31,7 +32,10 @@ _EXACT = {"m", "draws", "delta", "rows", "pairs", "count", "source_rows", "targe
 _USUAL = 0.06
 _BY_COLUMN = (
     dict.fromkeys(("adaptability", "certificate", "upper", "auroc", "distance"), 0.1)
-    | dict.fromkeys(("divergence", "certified_divergence", "bound", "cost", "inequality"), 0.2)
+    | dict.fromkeys(
+        ("divergence", "certified_divergence", "critic_divergence", "bound", "cost", "inequality"),
+        0.2,
+    )
     | dict.fromkeys(("spearman", "pearson", "coverage"), 0.3)
 )
 _ADVERSARIAL_TABLES = (

@@ -60,7 +60,7 @@ def findings(table: pd.DataFrame) -> Iterator[str]:
     if len(rows := table.dropna(subset="test_set_certificate")):
         slack = (rows["test_set_certificate"] - rows["target_risk"]).median()
         yield f"Test-set certificates lie a median of {slack:.3f} above the risk."
-    notes = table["note"].fillna("").astype(str)
+    notes = table["note"].astype("str").fillna("")
     withheld = table.assign(note=notes)[notes.str.startswith("no certificate")]
     for dataset, note in withheld[["dataset", "note"]].drop_duplicates().itertuples(index=False):
         yield f"{dataset}: {note}."

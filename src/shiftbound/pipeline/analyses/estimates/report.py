@@ -51,12 +51,13 @@ def leaderboard(frames: Frames) -> Table:
 
 def leaderboard_findings(table: pd.DataFrame) -> Iterator[str]:
     board = table.query("family == 'all'")
-    errors = ", ".join(f"{row.method} {row.error:.3f}" for row in board.itertuples() if row.rows)
+    errors = ", ".join(
+        f"{row.method} {row.error:.3f}" for row in board.dropna(subset="error").itertuples()
+    )
     if errors:
         yield f"Mean absolute error of the label-free estimates: {errors}."
     for row in board.query("not_aligned > 0").itertuples():
-        total = row.rows + row.not_aligned
-        yield f"{row.method} leaves out {row.not_aligned} of {total} runs: {NOT_ALIGNED}."
+        yield f"{row.method} leaves out {row.not_aligned} of {row.rows} runs: {NOT_ALIGNED}."
 
 
 def _board(rows: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +72,7 @@ def _board(rows: pd.DataFrame) -> pd.DataFrame:
     board = (
         groups[["error", "coverage", "distance", "auroc"]]
         .mean()
-        .assign(rows=groups["error"].count(), not_aligned=groups.size() - groups["error"].count())
+        .assign(rows=groups.size(), not_aligned=groups.size() - groups["error"].count())
         .reset_index()
     )
     board["note"] = board["coverage"].isna().map({True: "no upper bound ", False: ""}) + board[
@@ -88,7 +89,7 @@ def leaderboard_figure(frames: Frames) -> Figure:
     bars.set(xlabel="mean absolute error")
     for position, row in enumerate(board.itertuples()):
         if row.not_aligned:
-            text = f" on {row.rows} of {row.rows + row.not_aligned} runs"
+            text = f" on {row.rows - row.not_aligned} of {row.rows} runs"
             bars.text(0, position, text, verticalalignment="center")
     best = [*board["method"][:3]]
     sns.scatterplot(
