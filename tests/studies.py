@@ -97,6 +97,6 @@ def table(config, name):
 
 
 def smallest(folder, **changes):
-    """One source model and its two divergences."""
+    """One source model and its divergences."""
     usual = {"analyses": ["divergences"], "divergence": {"held_out": False}, "precision": "float32"}
     return tiny(folder, **usual | changes)

@@ -47,7 +47,7 @@ def test_its_config_keys():
     schema = Study.model_json_schema()
 
     def keys(model, prefix=""):
-        for key, described in model["properties"].items():
+        for key, described in model.get("properties", {}).items():
             yield prefix + key
             for name, nested in schema["$defs"].items():
                 if f"'#/$defs/{name}'" in str(described):

@@ -45,7 +45,7 @@ def test_every_fit_keeps_its_training_curve(study):
     assert curve.loss.is_monotonic_decreasing and curve.loss[0] == pytest.approx(
         np.log(10), abs=0.7
     )
-    assert len(study.curves) == 3 and all(len(each) for each in study.curves.values())
+    assert len(study.curves) == 4 and all(len(each) for each in study.curves.values())
 
 
 def test_a_misspelt_name_gets_the_closest(study):

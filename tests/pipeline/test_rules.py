@@ -52,7 +52,7 @@ def test_a_file_target_builds_that_and_only_what_it_needs(tmp_path):
     ("stem", "fits"),
     [
         ("tables/models", {"classifier"}),
-        ("figures/sicilia_figure10", {"classifier", "dependent", "independent"}),
+        ("figures/sicilia_figure10", {"classifier", "dependent", "independent", "on_scores"}),
         ("figures/sicilia_figure6", {"classifier"}),
         ("tables/germain", {"classifier", "posterior"}),
     ],
@@ -76,7 +76,7 @@ def test_named_targets_and_a_figure_as_the_target(finished, tmp_path):
     assert stored(tmp_path / "results") == before
 
 
-AFTER_TRAINING = {"classifier", "errors", "predictions", "dependent"} | DOCUMENTS
+AFTER_TRAINING = {"classifier", "errors", "predictions", "dependent", "on_scores"} | DOCUMENTS
 
 
 @pytest.mark.parametrize(
