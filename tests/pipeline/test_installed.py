@@ -106,7 +106,7 @@ def test_the_wheel_runs_a_study_made_of_the_users_own_code(tmp_path):
     }
     assert set(table(config, "leaderboard").method) == set(OWN["estimators"])
     latex = (work / "results/own/tables/methods.tex").read_text()
-    assert [line.partition(" &")[0] for line in latex.splitlines() if r"\pm" in line][1:] == [
+    assert [line.partition(" &")[0] for line in latex.splitlines() if r"\pm" in line] == [
         "no penalty",
         "source only",
         "DANN",

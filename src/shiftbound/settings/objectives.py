@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Annotated
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, WithJsonSchema, field_validator
 
 from shiftbound.settings.base import Name, Settings
 
@@ -20,7 +21,7 @@ class Objective(Settings):
     """`dann`, or `my_file.py:name`."""
     name: Name | None = None
     """In tables and figures. By default, the function's."""
-    options: dict[str, JsonValue] = Field(default_factory=dict)
+    options: dict[str, Annotated[JsonValue, WithJsonSchema({})]] = Field(default_factory=dict)
     """Its keyword arguments. A list is swept, so a value that is itself a list goes in another."""
 
     @property

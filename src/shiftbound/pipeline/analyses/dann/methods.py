@@ -142,7 +142,7 @@ def figure(frames: Frames) -> Figure:
         is_alone = rows.groupby(_GROUP).ngroups == 1
         axes.set(title=pair if is_alone else f"{dataset}, {model}\n{pair}", xlabel="target risk")
     canvas.axes[0].set_yticks(range(len(labels)), labels)
-    canvas.axes[0].set_ylim(len(labels) - 0.5, -0.5)
+    canvas.axes[0].set(ylabel="method", ylim=(len(labels) - 0.5, -0.5))
     return canvas.finish(
         "methods",
         "Methods and their control",
