@@ -62,12 +62,12 @@ datasets:
   digits_dann:
     <<: *digits
     benchmark: digits
-    note: one seed; DANN has 400 rows, 800 steps at five times the rate, and 5 of the 9 settings; SVHN is a small target only
+    note: one seed; DANN has 400 rows, 800 of about 6,000 steps and 5 of the 9 settings; SVHN is a small target only
     analyses: [dann]
     pairs: [[mnist, usps], [mnist, svhn], [usps, mnist], [usps, svhn]]
     dann:
       sweep: [{prior_sd: 0.01, dampings: [0.1, 0.01, 0]}, {prior_sd: 0.05, dampings: [0.1, 0]}]
-      training: {epochs: 100, batch_size: 50, learning_rate: 5e-3}
+      training: {epochs: 100, batch_size: 50}
 
   # Chuang et al.
   office31:
