@@ -4,10 +4,12 @@ Rows should be in random order, since at most the first `MAX_ROWS` of each side 
 rest are only scored, so the cost grows linearly with them.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.linalg import blas, lapack
 from scipy.special import softmax
 
@@ -16,6 +18,7 @@ TEMPERATURE = 0.1
 """Turns the regression's scores into soft labels."""
 _SHARPNESS, _RIDGE = 2.0, 0.3
 _BLOCK_ROWS = 256  # a block of the kernel then stays in the cache
+_SAMPLED_ROWS, _SPARSE_SHARE = 51, 0.02
 _Array = NDArray[Any]
 
 
@@ -43,9 +46,25 @@ class SourceModel:
     def scores(self, inputs: _Array, centre: _Array, rows: _Array, weights: _Array) -> _Array:
         """Of new inputs, under a regression with these rows and weights."""
         blocks = np.split(inputs, range(_BLOCK_ROWS, len(inputs), _BLOCK_ROWS))
-        return np.concatenate(
-            [_kernel(self.unit(b, centre), rows) @ weights + self.shares for b in blocks]
-        )
+        usual = np.median(inputs[:_SAMPLED_ROWS], axis=0)
+        if np.mean(inputs[:_SAMPLED_ROWS] != usual) > _SPARSE_SHARE:
+            kernels = (_kernel(self.unit(block, centre), rows) for block in blocks)
+        else:
+            kernels = self._sparse_kernels(blocks, usual, centre, rows)
+        return np.concatenate([kernel @ weights + self.shares for kernel in kernels])
+
+    def _sparse_kernels(
+        self, blocks: list[_Array], usual: _Array, centre: _Array, rows: _Array
+    ) -> Iterator[_Array]:
+        """The same kernels for rows that are `usual` in almost every column, as words are."""
+        offset = np.append(usual - centre, self._height).astype(np.float32)
+        columns, of_offset = np.ascontiguousarray(rows[:, :-1].T), rows @ offset
+        for block in blocks:
+            places = np.nonzero(block != usual)
+            changes = sparse.csr_array((block[places] - usual[places[1]], places), block.shape)
+            squares = (changes * changes).sum(1) + 2 * (changes @ offset[:-1]) + offset @ offset
+            cosines = (changes @ columns + of_offset) / np.sqrt(squares)[:, None]
+            yield np.exp(_SHARPNESS * (cosines - 1))
 
 
 class TargetModel:
