@@ -1,7 +1,7 @@
 """The source side of an estimate, checked and fitted once for any number of targets."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from numbers import Integral, Real
@@ -13,7 +13,7 @@ import pandas as pd
 
 from shiftbound._support import references
 from shiftbound._support.errors import InputError
-from shiftbound.data.classes import BLANK
+from shiftbound.data.classes import BLANK, Classes
 from shiftbound.estimators.evidence import Array, Evidence, Finding, Outputs, Shift, Source
 from shiftbound.evaluation.arrays import as_column, same_length, shuffled
 from shiftbound.evaluation.assessment import Assessment
@@ -86,23 +86,29 @@ class Assessor:
             raise InputError(f"seed: got {seed!r}. It is a whole number, 0 or more.")
         reading, labels = reading or Reading(), as_column(labels, "y_source")
         same_length(MIN_SOURCE_ROWS, name, labels=labels, **vars(source))
-        self.seed, self._outputs = seed, OutputReader(source, labels, reading.told, name)
-        self.features = FeatureReader(source.features, name, reading.features, reading.ids)
-        self.labels, self.classes = self._outputs.labels, self._outputs.source.classes
+        self.seed: int = seed
+        self._outputs: OutputReader = OutputReader(source, labels, reading.told, name)
+        self.features: FeatureReader = FeatureReader(
+            source.features, name, reading.features, reading.ids
+        )
+        self.labels: Array = self._outputs.labels
+        self.classes: Classes = self._outputs.source.classes
         labelled = np.flatnonzero(self.labels != BLANK)
         same_length(MIN_SOURCE_ROWS, f"{name} that have labels", rows=labelled)
-        self.rows = labelled[shuffled(len(labelled), seed)]
+        self.rows: Array = labelled[shuffled(len(labelled), seed)]
         """The positions of the labelled source rows, in random order."""
-        self.wrong = self._outputs.source.decisions != self.labels
-        self.has_scores = self._outputs.source.scores is not None
-        self.notes = [*self._outputs.notes, *self.features.notes]
-        self._others = []
+        self.wrong: Array = self._outputs.source.decisions != self.labels
+        self.has_scores: bool = self._outputs.source.scores is not None
+        self.notes: list[str] = [*self._outputs.notes, *self.features.notes]
+        self._others: list[OutputReader] = []
         for other in others:
             same_length(0, "other_models' source", labels=labels, **vars(other))
             told = Told(reading.told.classes if other.decisions is None else None)
             self._others.append(OutputReader(other, labels, told, "other_models' source"))
-        self._train = None if train is None else self._read_train(train)
-        self._whole_source = lru_cache(maxsize=2)(self._fit)
+        self._train: tuple[Features, Array] | None = (
+            None if train is None else self._read_train(train)
+        )
+        self._whole_source: Callable[..., _Fitted] = lru_cache(maxsize=2)(self._fit)
 
     def check_alignment(self, rows: Any, labels: pd.Series) -> None:
         """Labels go by position, as in scikit-learn. Refuse those that fit better by index."""

@@ -65,7 +65,7 @@ class FeatureReader:
             self.notes.append(
                 "The rows are neither a table nor an array, so no features were used."
             )
-        self.source = self._settled(rows, name)
+        self.source: Features = self._settled(rows, name)
         self.notes += self.source.notes
 
     def read(self, given: Any, name: str) -> Features:

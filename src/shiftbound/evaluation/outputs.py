@@ -70,7 +70,7 @@ class OutputReader:
         self._by_position = positions_for(decisions, declared)
         model = declared or classes_in(labels, where, spellings_of(decisions))
         classes = model.extended(labels, where)
-        self.labels = classes.indices(labels)
+        self.labels: Array = classes.indices(labels)
         labelled = self.labels != BLANK
         if not labelled.any():
             raise InputError(f"{where} are all blank. The source must be labelled.")
@@ -91,7 +91,7 @@ class OutputReader:
             scores = settle_source(
                 scores, self.labels, decided, known, told.score_kind, told.threshold
             )
-        self.source = self._settled(classes, decided, scores)
+        self.source: SettledOutputs = self._settled(classes, decided, scores)
         class_checks.check_same_names(
             self.source.decisions[labelled], self.labels[labelled], classes, known
         )
@@ -99,7 +99,7 @@ class OutputReader:
             truth, what = (self.labels, "label") if decided is None else (decided, "decision")
             highest = self.source.decisions if decided is None else scores.highest(known)
             class_checks.check_column_order(highest[truth >= 0], truth[truth >= 0], what, name)
-        self.notes = self._describe(labels, known)
+        self.notes: list[str] = self._describe(labels, known)
 
     def read(self, target: Predictions, name: str) -> SettledOutputs:
         for part in ("scores", "decisions"):

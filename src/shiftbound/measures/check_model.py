@@ -47,6 +47,7 @@ class SourceModel:
         """Of new inputs, under a regression with these rows and weights."""
         blocks = np.split(inputs, range(_BLOCK_ROWS, len(inputs), _BLOCK_ROWS))
         usual = np.median(inputs[:_SAMPLED_ROWS], axis=0)
+        kernels: Iterator[_Array]
         if np.mean(inputs[:_SAMPLED_ROWS] != usual) > _SPARSE_SHARE:
             kernels = (_kernel(self.unit(block, centre), rows) for block in blocks)
         else:
