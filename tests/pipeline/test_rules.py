@@ -76,7 +76,14 @@ def test_named_targets_and_a_figure_as_the_target(finished, tmp_path):
     assert stored(tmp_path / "results") == before
 
 
-AFTER_TRAINING = {"classifier", "errors", "predictions", "dependent", "on_scores"} | DOCUMENTS
+AFTER_TRAINING = {
+    "classifier",
+    "errors",
+    "predictions",
+    "dependent",
+    "on_scores",
+    "largest",
+} | DOCUMENTS
 
 
 @pytest.mark.parametrize(
