@@ -148,5 +148,5 @@ def figure(frames: Frames) -> Figure:
         "Methods and their control",
         "Gibbs risk on the target: means over seeds, with 95% intervals if there are several. "
         "'No penalty' is the same training without the method. A diamond is auto's estimate of "
-        "the mean network's error, made without target labels.",
+        "the mean network's error, made without target labels. The papers have no such figure.",
     )
