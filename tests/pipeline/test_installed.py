@@ -29,6 +29,7 @@ OWN = {
     "estimators": ["mine.py:as_on_the_source", "auto"],
     "training": {"epochs": 30, "learning_rate": 0.1},
     "gibbs": {"draws": 5},
+    "bounds": {"repeats_are_chance": True},  # the features are two small counts
     "dann": {
         "objectives": ["dann", "examples/coral.py:coral"],
         "sweep": [{"prior_sd": 0.01, "dampings": [0.1]}],
