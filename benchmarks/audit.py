@@ -26,7 +26,7 @@ from shiftbound.evaluation.audit.rehearsal import audit_scores, play, uniform_sc
 
 RESULTS = Path(__file__).parent / "results"
 DELTA, BATCH, HEADROOM, F1_WIDTH = 0.05, 20, 0.10, 0.20
-RUNS = {"error": 60, "width": 6, "misled": 3, "gate": 8, "f1": 3, "ppi": 200}
+RUNS = {"error": 40, "width": 4, "misled": 2, "gate": 6, "f1": 2, "ppi": 50}
 app = typer.Typer(add_completion=False)
 
 

@@ -16,7 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from shiftbound.bounds.betting import Array
 
-_TRUST = 0.5  # the prior slope on the label-free log odds, which shifts make overconfident
+_TRUST = 0.8  # the prior slope on the label-free log odds, which shifts make overconfident
 # Prior standard deviations, in log odds.
 _OFFSET, _SLOPE, _BY_CONFIDENCE, _BY_DECISION, _LOCAL = 0.8, 0.35, 0.4, 0.8, 1.8
 _DECAY = 1.5  # of the correlation, per typical distance between two rows

@@ -8,7 +8,7 @@ from scipy.special import stdtr, xlogy
 from shiftbound.bounds.betting import Array
 
 _DEGREES = 2  # of freedom of Student's t
-_BOUND_IN_SCALES = 2.5
+_BOUND_IN_SCALES = 4  # measured: the bounds allow for the rare large miss
 _LEAST_SCALE, _DEFAULT_SCALE = 0.02, 0.15
 
 
