@@ -99,6 +99,8 @@ def fixed_sample_intervals(case: Case) -> dict:
 def gate(case: Case) -> dict:
     """Labels are counted up to the one that clears the limit."""
     limit, found = case.wrong.mean() + HEADROOM, {}
+    if limit >= 1:
+        return found
     for name, goal in (("gate", {"limit": limit}), ("late_gate", {})):
         spent = []
         for audit in audits(case, "gate", **goal):
@@ -155,9 +157,9 @@ def run(
             natural.append(case.keys | found | fixed_sample_intervals(case))
         rare += [case.keys | rare_class(case) for case in rare_cases(dataset, cache)]
         typer.echo(f"{dataset.name}: {time.process_time():.0f} CPU seconds so far")
-    out.mkdir(parents=True, exist_ok=True)
-    for name, rows in (("audit", natural), ("audit_f1", rare)):
-        pd.DataFrame(rows).to_csv(out / f"{name}.csv", index=False, float_format="%.5g")
+        out.mkdir(parents=True, exist_ok=True)
+        for name, rows in (("audit", natural), ("audit_f1", rare)):
+            pd.DataFrame(rows).to_csv(out / f"{name}.csv", index=False, float_format="%.5g")
 
 
 _LINES = {
