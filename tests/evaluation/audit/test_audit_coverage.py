@@ -29,7 +29,12 @@ def ever_misses(audit, guide, labels, metric):
 @pytest.mark.parametrize("runs", [40, pytest.param(400, marks=pytest.mark.full)])
 @pytest.mark.parametrize(
     ("risks", "metric"),
-    [("good", "error"), ("useless", "error"), ("reversed", "error"), ("reversed", "f1")],
+    [
+        pytest.param("good", "error", marks=pytest.mark.full),
+        ("useless", "error"),
+        ("reversed", "error"),
+        pytest.param("reversed", "f1", marks=pytest.mark.full),
+    ],
 )
 def test_the_interval_holds_at_every_look(risks, metric, runs):
     guide, labels = target(risks=risks)

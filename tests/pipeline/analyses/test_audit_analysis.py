@@ -14,6 +14,7 @@ def test_uniform_sampling_is_scored_by_its_exact_expectation():
     assert uniform_score(3, 9, 4, 0.05).absolute_error == pytest.approx(np.mean(errors))
 
 
+@pytest.mark.full
 def test_the_analysis_scores_both_ways_of_sampling(tmp_path):
     config = tiny(tmp_path, {"max_rows": 160}, analyses=["audit", "estimates"], estimators=["auto"])
     run_here(config, report=True)
