@@ -69,6 +69,13 @@ def test_other_quotes_and_escapes(tmp_path, dialect):
     assert cells(read(tmp_path, frame.to_csv(index=False, **dialect))) == cells(Table("", frame))
 
 
+def test_a_cell_whose_lines_have_a_rows_commas_stays_one_cell(tmp_path):
+    frame = pd.DataFrame(
+        {"a": "x", "text": ["1st, 2nd, 3rd\nand, so", "plain"] * 6, "b": 1, "c": 2}
+    )
+    assert cells(read(tmp_path, frame.to_csv(index=False))) == cells(Table("", frame))
+
+
 @pytest.mark.parametrize("sep", "\t,")
 @pytest.mark.parametrize("closing", ['12"', "never closed"])
 def test_a_stray_quote_swallows_no_row(tmp_path, sep, closing):

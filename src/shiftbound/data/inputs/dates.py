@@ -59,7 +59,9 @@ def in_order(names: list[str]) -> tuple[list[str], str | None]:
 def _readings(text: pd.Series) -> list[pd.Series]:
     """The times under each reading that makes a date of every value."""
     parts = text.str.extract(f"^{_NUMERIC_DAY}\\b(.*)")
-    spellings = [text.str.replace(r"(?i)^(q\d)[- ](\d{4})$", r"\2\1", regex=True)]
+    # A quarter's number is read as a month's, which keeps the order.
+    spellings = [text.str.replace(r"(?i)^q(\d)[- ](\d{4})$", r"\2-\1", regex=True)]
+    spellings[0] = spellings[0].str.replace(r"(?i)^(\d{4})-?q(\d)$", r"\1-\2", regex=True)
     if parts.notna().all(axis=None):
         first, second, year, rest = (parts[place] for place in range(4))
         year = year.where(year.str.len() == 4, "20" + year)

@@ -11,7 +11,13 @@ from typing import Any
 import pandas as pd
 
 from shiftbound._support.errors import InputError
-from shiftbound.data.inputs.header import NUMBER, SEARCHED_ROWS, header_position, text_frame
+from shiftbound.data.inputs.header import (
+    NUMBER,
+    SEARCHED_ROWS,
+    header_position,
+    numbers_at,
+    text_frame,
+)
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _NO_SEPARATOR = "\x1f"
@@ -70,8 +76,9 @@ def _separator(lines: list[str], first: int) -> str:
 
     support = {}
     for separator in _SEPARATORS:
-        width, count = widths(separator).most_common(1)[0]
-        support[separator] = count if width > 1 else 0
+        found = widths(separator)
+        width, count = found.most_common(1)[0]
+        support[separator] = count / found.total() if width > 1 else 0
     best = max(support, key=support.__getitem__)
     if support[best]:
         return best
@@ -146,10 +153,15 @@ def _records(
 
 
 def _are_rows(lines: list[str], dialect: _Dialect, width: int, as_one: list[str]) -> bool:
-    """Whether the lines that a quote joins are each a row. Prose has a comma or two a line."""
-    whole = all(line.count(dialect.separator) == width - 1 for line in lines if line.strip())
-    telling = dialect.separator == "\t" or width > 3 or len(as_one) != width
-    return whole and telling and width > 1
+    """Whether the lines that a quote joins are each a row of the table.
+
+    Prose can have just as many commas on every line, but then no column of numbers runs through it.
+    """
+    rows = [line.split(dialect.separator) for line in lines if line.strip()]
+    if width < 2 or any(len(row) != width for row in rows):
+        return False
+    share_numbers = bool(set.intersection(*({*numbers_at(row)} for row in rows)))
+    return share_numbers or dialect.separator == "\t" or len(as_one) != width
 
 
 def _is_regular(lines: list[str], first: int, dialect: _Dialect) -> bool:

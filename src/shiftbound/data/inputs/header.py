@@ -28,14 +28,14 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
 
     position = next(position for position, places in enumerate(filled) if is_header(places))
     above = [earlier for earlier in range(position) if len(filled[earlier]) > 1]
-    below = [_numbers_at(row) for row in rows[position + 1 :]]
+    below = [numbers_at(row) for row in rows[position + 1 :]]
     # A row with numbers where the rows below have them is data, under a header that is too short.
-    if above and (numbers := _numbers_at(rows[position])) and numbers in below:
+    if above and (numbers := numbers_at(rows[position])) and numbers in below:
         return above[-1]
     return position
 
 
-def _numbers_at(row: Sequence[str]) -> list[int]:
+def numbers_at(row: Sequence[str]) -> list[int]:
     return [place for place, cell in enumerate(row) if NUMBER.fullmatch(cell.strip())]
 
 
