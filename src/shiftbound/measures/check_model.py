@@ -45,6 +45,8 @@ class SourceModel:
 
     def scores(self, inputs: _Array, centre: _Array, rows: _Array, weights: _Array) -> _Array:
         """Of new inputs, under a regression with these rows and weights."""
+        if not len(inputs):
+            return np.zeros((0, len(self.shares)), np.float32)
         blocks = np.split(inputs, range(_BLOCK_ROWS, len(inputs), _BLOCK_ROWS))
         usual = np.median(inputs[:_SAMPLED_ROWS], axis=0)
         kernels: Iterator[_Array]

@@ -20,6 +20,7 @@ from shiftbound.data.inputs.header import (
 )
 
 _SEPARATORS = ("\t", ";", "|", ",")
+_NEARBY_LINES = 20
 _NO_SEPARATOR = "\x1f"
 
 
@@ -134,7 +135,10 @@ def _records(
         try:
             for cells in reader:
                 end = start + reader.line_num
-                if end > position + 1 and _are_rows(lines[position:end], dialect, width, cells):
+                joined = range(position, end)
+                if len(joined) > 1 and _are_rows(
+                    lines, joined, dialect.separator, width, len(cells)
+                ):
                     break
                 yield position, cells
                 position = end
@@ -152,16 +156,21 @@ def _records(
         position += 1
 
 
-def _are_rows(lines: list[str], dialect: _Dialect, width: int, as_one: list[str]) -> bool:
-    """Whether the lines that a quote joins are each a row of the table.
+def _are_rows(lines: list[str], joined: range, separator: str, width: int, cells: int) -> bool:
+    """Whether lines that a quote joins into one row of so many `cells` are each a row.
 
     Prose can have just as many commas on every line, but then no column of numbers runs through it.
+    Two lines can fit by chance, so the lines around them must need no quotes either.
     """
-    rows = [line.split(dialect.separator) for line in lines if line.strip()]
+    nearby = lines[max(joined.start - _NEARBY_LINES, 0) : joined.stop + _NEARBY_LINES]
+    rows = [lines[place].split(separator) for place in joined if lines[place].strip()]
     if width < 2 or any(len(row) != width for row in rows):
         return False
+    if separator == "\t" or cells != width:
+        return True
     share_numbers = bool(set.intersection(*({*numbers_at(row)} for row in rows)))
-    return share_numbers or dialect.separator == "\t" or len(as_one) != width
+    counts = {line.count(separator) for line in nearby if line.strip()}
+    return share_numbers and (len(rows) > 2 or len(counts) == 1)
 
 
 def _is_regular(lines: list[str], first: int, dialect: _Dialect) -> bool:
