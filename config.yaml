@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=config.schema.json
-# The quick study: one to three minutes on two cores, on digits that ship inside Python packages.
+# The quick study: one to six minutes on two cores, on digits that ship inside Python packages.
 # docs/configuration.md lists every key. Edit and run again: only what changed is recomputed.
 study: quick # results go to <results_dir>/<study>/
 results_dir: results

@@ -270,6 +270,7 @@ def own_study(folder, files, **dataset):
     }
 
 
+@pytest.mark.full
 def test_own_tables_in_a_study_with_and_without_target_labels(tmp_path):
     TARGET.query("label != 'fig'").to_csv("later.csv", index=False)
     config = own_study(

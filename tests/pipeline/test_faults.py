@@ -29,7 +29,8 @@ from shiftbound.pipeline.execution import gpu_slots
 from shiftbound.pipeline.workflow import prepare
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("kills", [3, 20])
 def test_a_killed_run_resumes_to_the_same_tables_whatever_the_cores(tmp_path, kills):
     config, generator = (
         tiny(tmp_path / "killed", analyses=["divergences"], seeds=[*range(kills // 4 + 1)]),
@@ -64,7 +65,7 @@ def test_a_second_run_at_once_is_refused_and_a_failed_job_spares_the_rest(tmp_pa
     failed = snakemake(config, tmp_path, check=False)
     assert failed.returncode == 1
     assert "mine.py:broken must return a torch module" in failed.stderr
-    assert not run_here(config | {"models": ["linear"]})
+    assert run_here(config | {"models": ["linear"]}) == {"largest": 1}  # a maximum, and no fit
     assert not (tmp_path / "results/tiny/report.html").exists()
 
 

@@ -90,6 +90,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert compiled(work, latex)
 
 
+@pytest.mark.full
 def test_the_wheel_runs_a_study_made_of_the_users_own_code(tmp_path):
     command, work = install_wheel(tmp_path), tmp_path / "work"
     call(command, "init", "work", cwd=tmp_path)
@@ -135,6 +136,7 @@ def test_a_git_url_in_a_fresh_environment(tmp_path):
     assert "Report: " in call(command, "run", "--configfile", "tiny.yaml", cwd=tmp_path)
 
 
+@pytest.mark.full
 def test_the_workflow_as_a_module(tmp_path):
     config = tiny(tmp_path / "results", analyses=["divergences"])
     run_here(config)
@@ -143,7 +145,7 @@ def test_the_workflow_as_a_module(tmp_path):
         "use rule * from shift as shift_*\n"
     )
     call(sys.executable, "-m", "snakemake", "--cores", "2", "shift_publish", cwd=tmp_path)
-    assert len(table(config, "divergences")) == 4
+    assert len(table(config, "divergences")) == 5
 
 
 @pytest.mark.full

@@ -44,10 +44,10 @@ def test_the_quick_study_verifies(tmp_path, study, precision):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the path")
-def test_the_report_opens_offline_with_the_claims_first(tmp_path):
+def test_the_report_opens_offline_with_the_findings_first(tmp_path):
     run("config.yaml", tmp_path)
     probe = """<script>onload = () => document.title = [
-        document.querySelector("h3").textContent,
+        document.querySelector("h2").textContent,
         [...document.images].filter(image => image.naturalWidth).length,
         document.querySelectorAll("[src]:not([src^='data:']), link, [href*='//']").length,
     ]</script>"""
@@ -58,7 +58,7 @@ def test_the_report_opens_offline_with_the_claims_first(tmp_path):
     flags += [f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)]
     shown = subprocess.run(["chromium", *flags, page.as_uri()], capture_output=True, text=True)
     figures = len(list(ROOT.glob("results/quick/figures/*.png")))
-    assert f"<title>Claims,{figures},0</title>" in shown.stdout
+    assert f"<title>What this study found,{figures},0</title>" in shown.stdout
 
 
 def test_we_approximate_as_well_as_the_authors_on_pacs(tmp_path, data_dir):

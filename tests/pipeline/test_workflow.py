@@ -46,6 +46,7 @@ def lost_columns(config, folder):
     }
 
 
+@pytest.mark.full
 def test_snakemake_runs_a_study_then_only_what_changed(tmp_path):
     root, results = tmp_path / "check out", tmp_path / "résultats d'essai"
     for name in ("rules", "scripts", "envs", "captions", "profiles", "src"):
@@ -74,7 +75,9 @@ def test_snakemake_runs_a_study_then_only_what_changed(tmp_path):
 
     module.write_text(module.read_text() + "\nUNUSED = 1\n")
     documents = {"table", "figure", "claims", "page"}
-    assert rerun()[1] == {"dependent", "independent", "monte_carlo", "bound"} | documents
+    critics = {"dependent", "independent", "monte_carlo", "on_scores", "largest"}
+    importers = {"minimiser", "score_minimiser", "repeats", "bound"}
+    assert rerun()[1] == critics | importers | documents
     assert table(config, "bounds").equals(first)
     assert (results / "tiny/tables/mine.csv").exists()
 

@@ -24,7 +24,8 @@ _KINDS = {
     "label_shift": "The target looks like the source with other class priors, which are estimated.",
     "drift": (
         "The target is no reweighting of the source, so the estimate assumes that the class priors "
-        "moved less than the predictions did."
+        "moved less than the predictions did. Its check models train on the unlabelled rows that "
+        "they score."
     ),
 }
 _WITHOUT_FEATURES = "Without features, only a shift that shows in the model's outputs is seen."

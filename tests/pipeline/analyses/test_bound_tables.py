@@ -101,7 +101,8 @@ def test_a_sweep_shares_delta_and_has_no_test_set_certificate(tmp_path):
     sweep = [{"prior_sd": 0.01, "dampings": [0.1, 0]}, {"prior_sd": 0.02, "dampings": [0]}]
     dann = {"sweep": sweep, "training": {"epochs": 1}}
     rows = bounds_of(tiny(tmp_path, analyses=["dann"], models=["mlp"], dann=dann))
-    assert (set(rows.delta), set(rows.draws_delta.round(9))) == ({0.025}, {round(0.05 / 3, 9)})
+    # Three settings, each trained by DANN and as the control.
+    assert (set(rows.delta), set(rows.draws_delta.round(9))) == ({0.025}, {round(0.05 / 6, 9)})
     assert rows.test_set_certificate.isna().all()
     assert rows.note.str.contains("trained on the target").all()
     gaps = rows.pivot_table("divergence", ["prior_sd", "damping"], "divergence_kind")

@@ -141,6 +141,7 @@ def figure(frames: Frames) -> Figure:
             axes.axvline(controls["target_risk"].mean(), color="0.4", linestyle="--", linewidth=0.8)
         is_alone = rows.groupby(_GROUP).ngroups == 1
         axes.set(title=pair if is_alone else f"{dataset}, {model}\n{pair}", xlabel="target risk")
+        axes.locator_params(axis="x", nbins=5)
     canvas.axes[0].set_yticks(range(len(labels)), labels)
     canvas.axes[0].set(ylabel="method", ylim=(len(labels) - 0.5, -0.5))
     return canvas.finish(
