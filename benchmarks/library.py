@@ -22,7 +22,7 @@ def time_estimate(rows: int, width: int) -> str:
         lambda inputs: inputs @ centres.T, source, labels[0], target + 0.05
     )
     seconds, peak = time.perf_counter() - start, peak_megabytes()
-    assert "check models" in result.assumptions  # the full method ran
+    assert "Without features" not in result.assumptions  # the full method ran
     return f"estimate, {rows:,} + {rows:,} rows of {width}: {seconds:.1f} s, {peak:,.0f} MB"
 
 

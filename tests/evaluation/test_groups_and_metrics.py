@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from scipy.special import expit
 from sklearn import metrics
 
 from shiftbound import InputError, Monitor
+from shiftbound.evaluation.gates import Gates
+from shiftbound.evaluation.verdict import verdict
 
 
 def people(rows, seed):
@@ -109,6 +112,14 @@ def test_a_broken_period_stands_out_and_leads_the_suspects(monitor, name):
     assert found.groups.error[4] > found.groups.error.drop(4).max() + 0.1
     assert found.groups.upper[4] > ((model(broken) > 0.5) != TRUTH)[week == 4].mean()
     assert np.mean(week[found.group_row_risk.argsort()[-100:]] == 4) > 0.5
+
+
+def test_the_verdict_says_when_the_groups_are_worse_than_the_whole(monitor):
+    found = monitor.estimate(TARGET, by=band(TARGET))
+    said = [
+        "groups average" in " ".join(verdict(e, Gates())) for e in (found, replace(found, error=0))
+    ]
+    assert said == [False, True]
 
 
 def test_groups_keep_their_values_and_blanks_and_survive_json_and_pickle(monitor):

@@ -29,6 +29,14 @@ def verdict(estimate: Estimate, gates: Gates) -> list[str]:
         sentences.append(f"It could be as much as {estimate.upper:.0%}.")
     if flagged := [key for key, group in estimate.by_group.items() if flag(group, gates)]:
         sentences.append(f"Look at {quoted(flagged, 5)}.")
+    if estimate.by_group and not estimate.interval:
+        groups = estimate.by_group.values()
+        mean = np.average([g.error for g in groups], weights=[g.target_rows for g in groups])
+        if mean > estimate.error + _WORTH_A_MENTION:
+            sentences.append(
+                f"The groups average {mean:.0%}: a fault in one can hide in the whole, so trust "
+                "the higher figure."
+            )
     if not estimate.interval and (estimate.needs_labels or is_wide):
         sentences.append("Only labels can settle it: `shiftbound audit` chooses the rows to label.")
     return sentences
