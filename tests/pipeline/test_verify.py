@@ -63,10 +63,11 @@ def test_a_row_that_differs_is_named(study, change, message):
 @pytest.mark.parametrize(
     ("method", "changes", "exit_code"),
     [
-        ("proxy_risk", [0, 0, 0, 0, 0.5], 0),
+        # On the second pair and the last, no check model aligns and there is no number to move.
+        ("proxy_risk", [0, 0, 0, 0.5, 0], 0),
         ("proxy_risk", [0.2] * 5, 3),
-        ("proxy_risk", [0.5, -0.5, 0, 0, 0], 3),
-        ("proxy_risk", [0, 0, 0, 0, float("nan")], 3),
+        ("proxy_risk", [0.5, 0, -0.5, 0, 0], 3),
+        ("proxy_risk", [0, 0, 0, float("nan"), 0], 3),
         ("atc", [0, 0, 0, 0, 0.1], 3),
     ],
 )

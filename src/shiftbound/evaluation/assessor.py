@@ -25,6 +25,8 @@ from shiftbound.settings.estimators import ESTIMATORS, estimator_entry
 
 MIN_SOURCE_ROWS, MIN_TARGET_ROWS = 20, 10
 _BLOCK_CELLS, _BLOCK_ROWS = 25_000_000, (5000, 100_000)
+_CLASS_COST = 3
+"""Estimators keep several arrays of class probabilities, so a class costs more than a feature."""
 
 
 @dataclass(frozen=True)
@@ -179,7 +181,10 @@ class Assessor:
         rows, features = self.rows if rows is None else rows, self.features.source
         encoder = Encoder(features, columns, rows) if has_features else None
         block_rows = int(
-            np.clip(_BLOCK_CELLS // max(encoder.width if encoder else 0, classes), *_BLOCK_ROWS)
+            np.clip(
+                _BLOCK_CELLS // max(encoder.width if encoder else 0, _CLASS_COST * classes),
+                *_BLOCK_ROWS,
+            )
         )
         train = None
         if (

@@ -36,6 +36,7 @@ _BY_COLUMN = (
         ("divergence", "certified_divergence", "critic_divergence", "bound", "cost", "inequality"),
         0.2,
     )
+    | {"width": 0.15}  # rounding makes an audit draw other rows
     | dict.fromkeys(("spearman", "pearson", "coverage"), 0.3)
 )
 _ADVERSARIAL_TABLES = (
