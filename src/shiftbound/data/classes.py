@@ -26,7 +26,7 @@ class Classes:
     """
 
     def __init__(self, names: Iterable[Any]) -> None:
-        self.names = tuple(_plain(name) for name in names)
+        self.names = tuple(python_value(name) for name in names)
         if len(self.names) > MAX_CLASSES:
             raise InputError(f"There are {len(self):,} classes; the limit is {MAX_CLASSES:,}.")
         self._exact = {exact_spelling(name): index for index, name in enumerate(self.names)}
@@ -44,7 +44,7 @@ class Classes:
 
     def index(self, label: object) -> int:
         """Or `BLANK`, or `UNKNOWN`."""
-        label = _plain(label)
+        label = python_value(label)
         if pd.isna(label):
             return BLANK
         found = self._exact.get(exact_spelling(label), self._loose.get(loose_spelling(label)))
@@ -141,7 +141,7 @@ def _tidy(label: object) -> object:
     return exact_spelling(label)
 
 
-def _plain(label: Any) -> Any:
+def python_value(label: Any) -> Any:
     """A Python value in place of NumPy's or torch's."""
     return label.item() if hasattr(label, "item") else label
 

@@ -14,7 +14,7 @@ from shiftbound._support.errors import InputError
 from shiftbound._support.seeds import derive_seed
 from shiftbound._support.wording import quoted
 from shiftbound.bounds.betting import Array
-from shiftbound.data.classes import UNKNOWN, Classes
+from shiftbound.data.classes import UNKNOWN, Classes, python_value
 from shiftbound.evaluation.audit.beliefs import Belief
 from shiftbound.evaluation.audit.guide import Guide
 from shiftbound.evaluation.audit.ledger import (
@@ -155,7 +155,7 @@ class Audit:
         """
         if not hasattr(labels, "items"):
             raise InputError("labels: give a mapping from each row's position to its label.")
-        pairs = [(_plain(row), _plain(label)) for row, label in labels.items()]
+        pairs = [(python_value(row), python_value(label)) for row, label in labels.items()]
         given = pd.Series([label for _, label in pairs], [row for row, _ in pairs], dtype=object)
         draws = pd.Index(self.ledger.rows).get_indexer(given.index)
         if (draws < 0).any():
@@ -383,8 +383,3 @@ class Audit:
             )
         if metric == "precision" and not self.ledger.predicted_positives:
             raise InputError("There is no precision: the model predicts that class for no row.")
-
-
-def _plain(value: Any) -> Any:
-    """A NumPy or torch scalar as a Python one."""
-    return value.item() if hasattr(value, "item") else value

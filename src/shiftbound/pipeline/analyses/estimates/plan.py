@@ -12,11 +12,16 @@ from shiftbound.settings.estimators import estimator_entry
 from shiftbound.settings.validation import split_shift
 
 
-def validation_and_target(case: Case) -> Both:
+def validation_and_target(case: Case, max_rows: int | None = None) -> Both:
     """The source's other half validates. If the target is made of it, they share it."""
-    samples, pair, split_seed, target = case.samples, case.pair, case.run.split_seed, case.both[1]
-    other_half = samples.side(replace(pair.source, half=1 - pair.source.half), split_seed)
-    validation = samples.scaled_by(samples.side(pair.source, split_seed), other_half)
+    samples, pair, split_seed, target = (
+        case.samples,
+        case.pair,
+        case.run.split_seed,
+        case.capped(max_rows)[1],
+    )
+    other_half = samples.side(replace(pair.source, half=1 - pair.source.half), split_seed, max_rows)
+    validation = samples.scaled_by(samples.side(pair.source, split_seed, max_rows), other_half)
     if split_shift(pair.target.name)[0] in pair.source.domains:
         seed = derive_seed("validation", other_half.name)
         validation, target = (
