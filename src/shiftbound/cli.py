@@ -76,6 +76,7 @@ def verify(
 
 @app.command()
 def estimate(
+    context: typer.Context,
     source: shared.Source,
     target: shared.Target,
     label: shared.Label = None,
@@ -127,21 +128,7 @@ def estimate(
         "balanced_accuracy": min_balanced_accuracy,
     }
     with _reporting_bad_input():
-        options = Options(
-            label=label,
-            prediction=prediction,
-            scores=scores or (),
-            ids=ids or (),
-            features=features or (),
-            by=by,
-            train=train,
-            weights=weights,
-            seed=seed,
-            classes=classes or (),
-            score_kind=score_kind,
-            logits=logits or None,
-            threshold=threshold,
-        )
+        options = Options.among(context.params)
         gates = Gates(max_error, max_upper, minima(limits), gate_groups)
         outcome = run_estimate(source, target, options, method, delta, sampled_labels, gates, out)
     typer.echo(outcome.json() if as_json else outcome.text())
@@ -152,6 +139,7 @@ def estimate(
 
 @app.command()
 def audit(
+    context: typer.Context,
     source: shared.Source,
     target: shared.Target,
     label: shared.Label = None,
@@ -159,7 +147,6 @@ def audit(
     scores: shared.Scores = None,
     ids: shared.Ids = None,
     features: shared.Features = None,
-    by: shared.By = None,
     classes: shared.ClassNames = None,
     score_kind: shared.ScoreKind = None,
     logits: shared.Logits = False,
@@ -194,21 +181,7 @@ def audit(
     from shiftbound.evaluation.from_files import Options
 
     with _reporting_bad_input():
-        options = Options(
-            label=label,
-            prediction=prediction,
-            scores=scores or (),
-            ids=ids or (),
-            features=features or (),
-            train=train,
-            weights=weights,
-            seed=seed,
-            classes=classes or (),
-            score_kind=score_kind,
-            logits=logits or None,
-            threshold=threshold,
-            cache=out,
-        )
+        options = Options.among(context.params | {"cache": out})
         metric, limit, positive = settle_limit(
             metric,
             max_error,

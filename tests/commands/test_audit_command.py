@@ -110,6 +110,10 @@ def test_filling_sheets_leads_to_a_verdict(goal, code, verdict):
     assert {name: [*ends] for name, ends in stored.items()} == found["intervals"]
 
 
+def test_groups_are_refused_since_the_interval_is_for_the_whole():
+    assert "No such option" in audit("--by", "week", exits=BAD_INPUT)
+
+
 def test_a_rerun_changes_nothing_and_the_sheet_hides_the_models_answer():
     first = audit(goal=(), exits=PASS)
     before = {path: path.read_bytes() for path in OUT.iterdir()}

@@ -35,6 +35,17 @@ def test_a_folder_of_tables_gives_a_leaderboard_and_a_new_method_reruns_only_its
     assert errors["none"].max() < 0.05
 
 
+def test_a_method_that_cannot_align_the_domains_leaves_a_counted_blank(tmp_path):
+    write_table(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        "from shiftbound._support.errors import NotAligned\n\n"
+        "def never(evidence, delta, seed):\n    raise NotAligned('too far')\n"
+    )
+    run_here(config(tmp_path, [f"{tmp_path}/mine.py:never"]), report=True, figures=False)
+    board = pd.read_csv(tmp_path / "results/board/tables/table_leaderboard.csv")
+    assert board["error"].isna().all() and (board["unanswered"] == 2).all()
+
+
 def test_estimators_get_no_target_labels(tmp_path):
     cases = tasks.table_cases(write_table(tmp_path), "domain", "label", 0)
     arrays, _ = tasks.without_target_labels(cases).save()

@@ -91,6 +91,11 @@ class Estimate:
     """With `by`, each row's risk as its own group's estimate has it."""
     notes: tuple[str, ...] = field(default=(), compare=False)
     clues: Clues | None = field(default=None, compare=False)
+    """Refers to the target's rows, for `audit` to learn from."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the target's rows, which may be large or private."""
+        return vars(self) | {"clues": None}
 
     def __repr__(self) -> str:
         shift = [] if self.shift is None else [str(self.shift)]

@@ -1,7 +1,7 @@
 """From a user's two files to a checked source and target."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,12 @@ class Options:
     threshold: float | None = None
     cache: Path | None = None
     """A folder that keeps the features of images, for a command that is run again and again."""
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """From all of a command's arguments. One that was not given keeps its default."""
+        given = {field.name: arguments.get(field.name) for field in fields(cls)}
+        return cls(**{k: v for k, v in given.items() if v is not None and v is not False})
 
 
 @dataclass(frozen=True)

@@ -197,12 +197,20 @@ def digits():
 
 def test_an_estimate_begins_an_audit_with_its_features_and_delta(digits):
     result, labels, error = digits
-    guide = pickle.loads(pickle.dumps(result)).guide()
+    guide = result.guide()
     assert guide.features.shape == (599, 24) and guide.confidence.min() > 0.1
     audit = label(result.audit(seed=1), labels, 50, 50)
     assert isinstance(audit, shiftbound.Audit) and "proved at 90%" in repr(audit)
     assert audit.interval[0] <= error <= audit.interval[1] < audit.interval[0] + 0.2
     assert [*audit.metrics] == ["accuracy"] and audit.next(5) != result.audit(seed=2).next(5)
+
+
+def test_a_pickled_estimate_holds_no_rows_and_still_begins_an_audit(digits):
+    result, labels, error = digits
+    stored = pickle.dumps(result)
+    assert len(stored) < 599 * 64 * 2  # less than the target's pixels, at two bytes each
+    lower, upper = label(pickle.loads(stored).audit(), labels, 50, 50).interval
+    assert lower <= error <= upper < lower + 0.25
 
 
 def test_an_audit_with_a_file_goes_on_as_if_never_stopped(digits, tmp_path):

@@ -28,7 +28,8 @@ def table_leaderboard(frames: Frames) -> Table:
     caption = (
         "Mean absolute error of each estimator by kind of shift; how often its upper bound covers "
         "the true error, and how far from it that lies; and the absolute errors of its metrics. "
-        "Each dataset counts once, however many targets, models and seeds it has."
+        "Each dataset counts once, however many targets, models and seeds it has. The means "
+        "leave out the unanswered cases, in which a method gave no estimate."
     )
     return Table("table_leaderboard", "Estimator leaderboard on tables", caption, board, board)
 
@@ -42,7 +43,11 @@ def means_over_datasets(cases: pd.DataFrame) -> pd.DataFrame:
     keys = ["family", "kind", "method"]
     by_dataset = scores.groupby([cases[key] for key in (*keys, "dataset")]).mean().groupby(keys)
     shifts = cases.drop_duplicates([*keys, "dataset", "target"]).groupby(keys).size()
-    board = by_dataset.mean().assign(datasets=by_dataset.size(), shifts=shifts).reset_index()
+    unanswered = cases["estimate"].isna().groupby([cases[key] for key in keys]).sum()
+    board = by_dataset.mean().assign(
+        datasets=by_dataset.size(), shifts=shifts, unanswered=unanswered
+    )
+    board = board.reset_index()
     board["note"] = board.isna().any(axis=1).map({True: "blanks are not available", False: ""})
     return board.sort_values(["family", "kind", "error"])
 

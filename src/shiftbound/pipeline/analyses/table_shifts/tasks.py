@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from shiftbound._support import references
+from shiftbound._support.errors import NotAligned
 from shiftbound.pipeline.artifacts import Array, Artifact
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _SOURCE_ROWS, _TRAINING_SHARE, _FEW_ROWS, _ENOUGH_UNUSED = 3000, 0.6, 50, 800
 _MODELS = ("logistic", "forest")
+_ERRORS = ("estimate", "lower", "upper")
 _METRICS = ("recall", "f1", "roc_auc")
 
 
@@ -45,7 +47,8 @@ class ScoredCases(Artifact):
     model: list[str]
     source_error: list[float]
     target_error: list[float]
-    estimate: list[float]
+    estimate: list[float | None]
+    """None if no check model aligned the domains."""
     lower: list[float | None]
     upper: list[float | None]
     recall_error: list[float | None]
@@ -115,7 +118,11 @@ def estimate_cases(cases: TableCases, estimator: str, delta: float, seed: int) -
         for model in _MODELS:
             scores = arrays[f"{side}.{model}"]
             evidence = Evidence(shift, on_source[model], Outputs.of(scores))
-            finding = references.load(estimator)(evidence, delta, seed)
+            try:
+                finding = references.load(estimator)(evidence, delta, seed)
+            except NotAligned:
+                found.append(dict.fromkeys((*_ERRORS, *_METRICS)))
+                continue
             numbers = {"estimate": finding.error, "lower": finding.lower, "upper": finding.upper}
             found.append(
                 {name: v if v is None else float(np.clip(v, 0, 1)) for name, v in numbers.items()}
@@ -137,7 +144,7 @@ def score_cases(cases: TableCases, estimates: TableEstimates) -> ScoredCases:
             "source_error": float(wrong[: cases.source_rows[side]].mean()),
             "target_error": float(np.mean(scores.argmax(1) != labels)),
         }
-        row |= {name: found[name] for name in ("estimate", "lower", "upper")}
+        row |= {name: found[name] for name in _ERRORS}
         for name, true in _metrics(np.eye(cases.classes)[labels], scores).items():
             estimate = found[name]
             row[f"{name}_error"] = None if true is None or estimate is None else estimate - true
