@@ -71,6 +71,7 @@ keep_paths_literal()
 
 
 onstart:
+    start_fork_server()
     show_progress()
 
 

@@ -5,6 +5,7 @@ dependencies:
   - python>=3.11,<3.14
   - beautifulsoup4>=4.13
   - filelock>=3.16
+  - greenlet>=3.1
   - huggingface_hub>=1.0
   - jinja2>=3.1
   - matplotlib-base>=3.9

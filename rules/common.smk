@@ -8,7 +8,6 @@ import gc
 import os
 import re
 import sys
-import threading
 from contextlib import contextmanager
 from copy import copy
 from functools import cache, partial
@@ -17,25 +16,31 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake.io import sourcecache_entry
 
+from shiftbound._support import read_ahead
 from shiftbound._support.errors import InputError
 from shiftbound._support.locations import WORKFLOW
 from shiftbound.pipeline.cache.cleaning import lock
+from shiftbound.pipeline.execution import fork_server
 from shiftbound.pipeline.execution.display import Display
-from shiftbound.pipeline.execution.process import run_described
 from shiftbound.pipeline.execution.specs import JobSpec, job_file
 from shiftbound.pipeline.planning.config import read_config
 from shiftbound.pipeline.publishing.export import export
 
 DRY_RUN = workflow.output_settings.dryrun
 held, summaries, displays = [], [], []
-drawing = threading.Lock()
+
+
+def parallel_jobs():
+    """How many may run at once: --jobs on a cluster, and --cores on one machine."""
+    settings = workflow.resource_settings
+    return min(filter(None, [settings.nodes, settings.cores]), default=1)
 
 
 def plan(dry_run):
     from shiftbound.pipeline.workflow import prepare
 
     gc.disable()  # a large plan is millions of objects, none of them garbage
-    prepared = prepare(config, dry_run)
+    prepared = prepare(config, dry_run, parallel_jobs())
     gc.freeze()
     gc.enable()
     return prepared
@@ -102,6 +107,11 @@ def minutes(stage):
     return lambda wildcards, attempt: request(stage, wildcards).runtime_of(attempt)
 
 
+def decoding_threads(wildcards):
+    """An encoder on a GPU has several cores decode its pictures."""
+    return read_ahead.THREADS if request("features", wildcards).gpu else 1
+
+
 def gpus(stage):
     return lambda wildcards: request(stage, wildcards).gpu
 
@@ -163,11 +173,6 @@ def storing_jobs(stem):
 def under_one_name(path, name):
     """Snakemake records this input as `name`, so that a repacked job is no change of inputs."""
     return sourcecache_entry(str(path), name)
-
-
-def draw(marker):
-    with drawing, as_workflow_error():  # Matplotlib's style is global, so one job draws at a time
-        run_described(Path(marker).with_suffix(".json"))
 
 
 @contextmanager
@@ -259,6 +264,13 @@ def publish_study():
         summaries.append(summary)
     else:
         print(summary)
+
+
+def start_fork_server():
+    """Only where the jobs would run on this machine and in this environment anyway."""
+    is_local = workflow.local_exec and not workflow.deployment_settings.deployment_method
+    if is_local and any(job.is_script for job in workflow.dag.needrun_jobs()):
+        held.append(fork_server.start())
 
 
 def show_progress():

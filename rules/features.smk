@@ -14,7 +14,7 @@ rule features:
     priority: urgency("features")
     conda:
         environment("features")
-    threads: 1
+    threads: decoding_threads
     resources:
         mem_mb=memory("features"),
         runtime=minutes("features"),

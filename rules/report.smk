@@ -1,8 +1,5 @@
 rule report:
-    """Collect rows, and draw the tables and figures that rest on the same ones.
-
-    On one machine this runs inside Snakemake's process, which has the libraries loaded already.
-    """
+    """Collect rows, and draw the tables and figures that rest on the same ones."""
     input:
         rows=earlier_jobs("report"),
     output:
@@ -12,6 +9,8 @@ rule report:
     benchmark:
         "{cache}/benchmarks/report/{job}.tsv"
     priority: urgency("report")
+    conda:
+        environment("report")
     threads: 1
     resources:
         mem_mb=memory("report"),
@@ -21,5 +20,5 @@ rule report:
         slurm_partition=from_cluster("report", "partition"),
     message:
         "Making tables and figures: {wildcards.job}"
-    run:
-        draw(output.stored)
+    script:
+        "../scripts/run_job.py"

@@ -8,6 +8,6 @@ description = Path(snakemake.output.stored).with_suffix(".json")
 # A conda environment brings the libraries; shiftbound itself is the copy that planned the job.
 sys.path.append(json.loads(description.read_bytes())["source"])
 
-from shiftbound.pipeline.execution.process import run_job
+from shiftbound.pipeline.execution.fork_server import run
 
-run_job(str(description), snakemake.log[0])
+run(str(description), snakemake.log[0])

@@ -13,25 +13,31 @@ from shiftbound.measures.risk import risk
 from shiftbound.networks.cnn import cnn
 from shiftbound.networks.convolution import Conv3x3
 from shiftbound.networks.dense import linear, mlp
-from shiftbound.networks.products import fast_float32
+from shiftbound.networks.products import gram
 from shiftbound.networks.randomness import half_dropout_mask, seeded
 from shiftbound.networks.row_space import RowSpaceStack, bind
 from shiftbound.networks.softplus import softplus_and_slope
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import batch_order, learning_rate
+from shiftbound.training.batches import cut_into_batches, epoch_orders
+from shiftbound.training.engine import learning_rate
 from shiftbound.training.gibbs import train_posterior
 from shiftbound.training.gibbs_dann import train_dann_posterior
 from shiftbound.training.invariant import train_invariant, with_discriminator
 from shiftbound.training.losses import disagreement_margin, margin_loss
 from shiftbound.training.optimisers import Optimiser
-from shiftbound.training.supervised import label_loss, minimise, of_batch, train_classifier
+from shiftbound.training.supervised import RowLoss, label_loss, minimise, train_classifier
 
 
 def plain_copy(network, plain):
     for theirs, ours in zip(plain.parameters(), network.parameters(), strict=True):
         theirs.data = ours.data.clone()
     return plain
+
+
+def batch_order(sizes, batch_size, seed):
+    for order in epoch_orders(sizes, seed):
+        yield cut_into_batches([order], [1], batch_size, torch.device("cpu"))
 
 
 def same_batches(rows, schedule, seed):
@@ -109,11 +115,11 @@ def test_a_pair_of_critics_follows_plain_pytorch():
     disagree = torch.arange(50) >= 25
     starts = [stack_of(linear, (40,), seed=seed) for seed in (1, 2)]
 
-    def row_loss(scores, batch):
-        margin = disagreement_margin(*scores)
-        return margin_loss(margin, of_batch(disagree, batch)), margin > 0
+    def row_loss(first, second, wanted):
+        margin = disagreement_margin(first, second)
+        return margin_loss(margin, wanted), margin > 0
 
-    trained = minimise(starts, row_loss, sample.inputs, None, schedule, 0)
+    trained = minimise(starts, RowLoss(row_loss, [disagree]), sample.inputs, None, schedule, 0)
     pair = baseline.Pair(*(start.network() for start in starts))
     batches = same_batches(50, schedule, 0)
     baseline.train(
@@ -227,12 +233,12 @@ def test_bfloat16_in_row_space_ends_where_float32_does(device):
     sample = blobs(40, (200,), device=device)
     inputs = (sample.inputs / 4 + 1).repeat(2, 1)
     labels = torch.cat([sample.labels, (sample.labels + 1) % 3])
-    start, found = stack_of(linear, (200,)).to(device), []
+    start, found = stack_of(linear, (200,), members=50).to(device), []  # fewer stay in float32
     for precision in ("float32", "bfloat16"):
         schedule = Schedule(epochs=400, batch_size=80, precision=precision)
         (trained,) = minimise([start], label_loss(labels), inputs, None, schedule, 0).stacks
         found.append(trained.evaluate(inputs).softmax(2))
-    assert (found[0] - found[1]).abs().mean() < 0.006
+    assert 0 < (found[0] - found[1]).abs().mean() < 0.006
 
 
 class HostReads(TorchDispatchMode):
@@ -274,15 +280,10 @@ def test_more_steps_in_an_epoch_read_no_more_values(train):
     assert counts[1] == counts[2] > 0
 
 
-@pytest.mark.parametrize("shape", [(7, 300, 250), (512, 1000, 250), (1024, 1024, 1024)])
-def test_fast_float32_products_keep_every_bit(shape):
-    with seeded(0):
-        left, right = torch.randn(shape[:2]), torch.randn(shape[1:])
-    before = torch.backends.mkldnn.matmul.fp32_precision
-    with fast_float32():
-        product = left @ right
-    torch.testing.assert_close(product.double(), left.double() @ right.double(), atol=1e-3, rtol=0)
-    assert torch.backends.mkldnn.matmul.fp32_precision == before
+@pytest.mark.parametrize("rows", [1, 256, 600])
+def test_the_gram_matrix_from_its_upper_blocks(rows):
+    inputs = blobs(rows, (7,)).inputs
+    torch.testing.assert_close(gram(inputs), inputs @ inputs.T)
 
 
 def test_softplus_equals_torchs_far_into_the_tails():

@@ -6,11 +6,11 @@ import torch
 from synthetic import blobs, float32, stack_of
 from torch.distributions import Normal, kl_divergence
 
-from shiftbound.measures.risk import predict_draws, predict_with_fresh_draws, risk
+from shiftbound.measures.risk import predict_draws, risk
 from shiftbound.measures.two_sample import mmd
 from shiftbound.networks.dense import linear, mlp
 from shiftbound.networks.gaussian import GaussianStack, Posterior, flatten
-from shiftbound.networks.randomness import seeded
+from shiftbound.networks.randomness import Share, seeded
 from shiftbound.training.gibbs import pac_bayes_objective, train_posterior
 from shiftbound.training.gibbs_dann import train_dann_posterior
 from shiftbound.training.supervised import train_classifier
@@ -18,7 +18,7 @@ from shiftbound.training.supervised import train_classifier
 
 def test_the_kl_and_its_gradient_equal_torchs():
     centre = stack_of(mlp)
-    gaussian = GaussianStack(centre, 0.02)
+    gaussian = GaussianStack([centre], 0.02)
     assert gaussian.posterior().kl == pytest.approx(0, abs=1e-3)
     with seeded(0):
         for name, size in (("mean", 0.02), ("raw_scale", 0.5)):
@@ -26,8 +26,8 @@ def test_the_kl_and_its_gradient_equal_torchs():
                 size * torch.randn_like(gaussian.state[name])
             ).requires_grad_()
         direction = torch.randn_like(flatten(centre))
-        network, kl = gaussian.draw()
-    mean, raw = gaussian.state.values()
+        network, kl = gaussian.draw([Share(0, 1, torch.default_generator)])
+    mean, raw, _ = gaussian.state.values()
     scale = torch.nn.functional.softplus(raw)
     expected = kl_divergence(Normal(mean, scale), Normal(flatten(centre), 0.02)).sum()
     weights = mean + scale * ((flatten(network) - mean) / scale).detach()
@@ -91,14 +91,3 @@ def test_dann_aligns_the_encodings_and_damping_holds_it_back(device, monkeypatch
     assert distance(free.mean) < distance(prior) < distance(unreversed.mean)
     assert held.kl < free.kl / 10
     assert risk(free.mean, source) < 0.1
-
-
-def test_each_row_gets_a_draw_of_its_own():
-    """With one row repeated, the classes are coin flips, and are those of the draws in turn."""
-    mean = stack_of(linear, (1,), 2)
-    for value in mean.state.values():
-        value.zero_()
-    posterior, inputs = Posterior(mean, torch.ones(4), 0.0), torch.ones(450, 1)
-    found = predict_with_fresh_draws(posterior, inputs, seed=3)
-    assert found.tolist() == predict_draws(posterior, inputs[:1], 450, seed=3)[:, 0].tolist()
-    assert found.mean() == pytest.approx(0.5, abs=0.08)

@@ -8,8 +8,6 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
-from shiftbound.networks.products import fast_float32
-
 _IN_PLACE = {torch.ops.aten.addmm_: torch.ops.aten.addmm}
 
 
@@ -35,7 +33,6 @@ class ProductCounter(TorchDispatchMode):
         return sum(count / product_rate(dtype) for dtype, count in self.operations.items())
 
 
-@fast_float32()
 def product_rate(dtype: torch.dtype, size: int = 1024) -> float:
     """Operations per second, as the best of ten products."""
     matrix, times = torch.ones(size, size, dtype=dtype), []

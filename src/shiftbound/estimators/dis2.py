@@ -13,10 +13,9 @@ from shiftbound.networks.dense import linear
 from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch
 from shiftbound.training.losses import cross_entropy, is_wrong
 from shiftbound.training.samples import Pooled
-from shiftbound.training.supervised import minimise
+from shiftbound.training.supervised import RowLoss, minimise
 
 _CRITICS, _TRAINING_ROWS = 30, 5000
 _SCHEDULE = Schedule(
@@ -39,14 +38,7 @@ def disagreement_discrepancy(evidence: Evidence, delta: float, seed: int) -> Fin
     cuts = [min(len(side.decisions) // 2, _TRAINING_ROWS) for side in sides]
     seen, seen_decisions = _pool(sides, [slice(cut) for cut in cuts])
     unseen, unseen_decisions = _pool(sides, [slice(cut, None) for cut in cuts])
-
-    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
-        own, in_target = seen_decisions[batch.rows[0]], seen.in_target[batch.rows[0]]
-        of_own = scores[0].gather(2, own.expand(_CRITICS, -1).unsqueeze(2)).squeeze(2)
-        lead = of_own - (scores[0].sum(2) - of_own) / (classes - 1)
-        losses = torch.where(in_target, F.softplus(lead), cross_entropy(scores[0], own))
-        return losses, is_wrong(scores[0], own) != in_target
-
+    row_loss = RowLoss(_critic_loss, [seen_decisions, seen.in_target])
     with seeded(seed):
         start = Stack.of(linear((classes,), classes)).reinitialised(_CRITICS, seed)
     (critics,) = minimise([start], row_loss, seen.inputs, seen.weights, _SCHEDULE, seed).stacks
@@ -64,6 +56,13 @@ def disagreement_discrepancy(evidence: Evidence, delta: float, seed: int) -> Fin
     return Finding(
         error, assumption, error + math.sqrt((n + 4 * m) * math.log(1 / delta) / (2 * n * m))
     )
+
+
+def _critic_loss(scores: Tensor, decisions: Tensor, in_target: Tensor) -> tuple[Tensor, Tensor]:
+    of_decision = scores.gather(2, decisions.unsqueeze(2)).squeeze(2)
+    lead = of_decision - (scores.sum(2) - of_decision) / (scores.shape[2] - 1)
+    losses = torch.where(in_target, F.softplus(lead), cross_entropy(scores, decisions))
+    return losses, is_wrong(scores, decisions) != in_target
 
 
 def _pool(sides: tuple[Outputs, Outputs], rows: list[slice]) -> tuple[Pooled, Tensor]:

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from shiftbound._support.hardware import resolve_precision
 from shiftbound._support.progress import report_rows
+from shiftbound._support.read_ahead import mapped_ahead
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
 from shiftbound.features.pooling import pooled
@@ -51,9 +52,15 @@ def encode(
     # On a CPU, small batches stay in its cache. Under 16, torch takes a slower 1x1 convolution.
     batch_size = 16 if device == "cpu" else 128
     features = []
+    batches = (items[start : start + batch_size] for start in range(0, len(items), batch_size))
+
+    def prepared(batch: Items | Sequence[Path]) -> Tensor:
+        return preprocess([_picture(item) for item in batch])
+
+    # A GPU encodes far faster than one core decodes. On a CPU, the other cores have their own jobs.
+    decoded = map(prepared, batches) if device == "cpu" else mapped_ahead(prepared, batches)
     with torch.inference_mode():
-        for start in range(0, len(items), batch_size):
-            pixels = preprocess([_picture(item) for item in items[start : start + batch_size]])
+        for pixels in decoded:
             output = model(pixels.to(device, dtype, memory_format=torch.channels_last))
             features.append(pooled(output, pooling or _own_pooling(output), weights).cpu())
             report_rows(len(pixels), len(items))

@@ -13,7 +13,6 @@ from transformers import AutoTokenizer
 from shiftbound._support.progress import report_rows
 from shiftbound.features.pooling import pooled
 from shiftbound.features.pretrained import load_pretrained
-from shiftbound.networks.products import fast_float32
 from shiftbound.settings.encoders import Pooling
 
 _MAX_TOKENS = 512
@@ -73,7 +72,7 @@ def _encode(
         name: np.empty((len(items), model.config.hidden_size), np.float32) for name in poolings
     }
     lengths = [len(row) for row in tokens["input_ids"]]
-    with torch.inference_mode(), autocast, fast_float32():
+    with torch.inference_mode(), autocast:
         for rows in _batches_by_length(lengths, 1024 if device == "cpu" else 16_384):
             chosen = {name: [column[row] for row in rows] for name, column in tokens.items()}
             batch = tokenizer.pad(chosen, return_tensors="pt").to(device)

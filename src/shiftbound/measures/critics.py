@@ -3,6 +3,8 @@
 Members are ordered by model, then direction, then try.
 """
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,7 +14,6 @@ from shiftbound.measures.check_model import self_taught_labels
 from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack, interleaved, is_linear
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch
 from shiftbound.training.losses import (
     agreement_loss,
     avoidance,
@@ -22,7 +23,7 @@ from shiftbound.training.losses import (
     margin_loss,
 )
 from shiftbound.training.samples import Pooled
-from shiftbound.training.supervised import label_loss, minimise, of_batch
+from shiftbound.training.supervised import RowLoss, label_loss, minimise
 
 Shape = tuple[int, int, int]
 _DEAD_SCORE = -4
@@ -42,12 +43,7 @@ def second_best_critics(
 
 def margin_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int) -> list[Stack]:
     """Theorem 4: two networks trained together on the margin of their disagreement."""
-    should_disagree = pooled.directions
-
-    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
-        margin, wanted = disagreement_margin(*scores), of_batch(should_disagree, batch)
-        return margin_loss(margin, wanted), (margin > 0) != wanted
-
+    row_loss = RowLoss(_on_margin, [pooled.directions])
     starts = [like.reinitialised(2, derive_seed(seed, which)) for which in (0, 1)]
 
     def train(inputs: Tensor, schedule: Schedule) -> list[Stack]:
@@ -92,12 +88,7 @@ def avoiding_critics(
     start = interleaved(papers, model.members(owners), fresh)
     labels = predict(model, pooled.inputs)[owners].repeat_interleave(3, 0)
     should_disagree = pooled.directions.repeat(len(model), 1).repeat_interleave(3, 0)
-
-    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
-        own, wanted = of_batch(labels, batch), of_batch(should_disagree, batch)
-        losses = torch.where(wanted, avoidance(scores[0], own), cross_entropy(scores[0], own))
-        return losses, is_wrong(scores[0], own) != wanted
-
+    row_loss = RowLoss(_to_avoid, [labels, should_disagree])
     trained = minimise([start], row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
     return interleaved(papers, trained.stacks[0]), (len(model), 2, 4)
 
@@ -112,13 +103,7 @@ def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int)
         interleaved(stack, like.reinitialised(2, derive_seed(seed, "fresh", which)))
         for which, stack in enumerate(papers)
     ]
-    should_disagree = pooled.directions.repeat_interleave(2, 0)
-
-    def row_loss(scores: list[Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
-        wanted = of_batch(should_disagree, batch)
-        first, second = (values.detach().mT.max(1).indices for values in scores)
-        return agreement_loss(scores[0], scores[1], wanted), (first != second) != wanted
-
+    row_loss = RowLoss(_on_agreement, [pooled.directions.repeat_interleave(2, 0)])
     trained = minimise(starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
     return [*map(interleaved, papers, trained.stacks)]
 
@@ -142,6 +127,21 @@ def guided_critics(
     return trained.stacks[0], (len(model), 1, 1)
 
 
+def _on_margin(first: Tensor, second: Tensor, should_disagree: Tensor) -> tuple[Tensor, Tensor]:
+    margin = disagreement_margin(first, second)
+    return margin_loss(margin, should_disagree), (margin > 0) != should_disagree
+
+
+def _on_agreement(first: Tensor, second: Tensor, should_disagree: Tensor) -> tuple[Tensor, Tensor]:
+    one, other = (scores.detach().mT.max(1).indices for scores in (first, second))
+    return agreement_loss(first, second, should_disagree), (one != other) != should_disagree
+
+
+def _to_avoid(scores: Tensor, labels: Tensor, should_disagree: Tensor) -> tuple[Tensor, Tensor]:
+    losses = torch.where(should_disagree, avoidance(scores, labels), cross_entropy(scores, labels))
+    return losses, is_wrong(scores, labels) != should_disagree
+
+
 def _first_affine_layer(network: Stack, inputs: Tensor) -> str | None:
     """The prefix of its entries in the state, if the network starts with one on whole rows."""
     prefix, first = next(layer for layer in network.layers if type(layer[1]) is not nn.Flatten)
@@ -158,7 +158,10 @@ def _replace(pair: list[Stack], others: list[Stack], members: Tensor) -> None:
 def _with_adam(schedule: Schedule) -> Schedule:
     if schedule.optimiser == "adam":
         return schedule
-    changes = {"learning_rate": schedule.learning_rate / 10, "epochs": -(-schedule.epochs // 2)}
+    changes = {
+        "learning_rate": schedule.learning_rate / 10,
+        "epochs": math.ceil(schedule.epochs / 2),
+    }
     return schedule.model_copy(update=changes | {"optimiser": "adam"})
 
 

@@ -11,10 +11,10 @@ from shiftbound.measures.risk import predict
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Loss, fit
 from shiftbound.training.losses import agreement_loss, cross_entropy
 from shiftbound.training.samples import Labelled, Pooled, Unlabelled
-from shiftbound.training.supervised import of_batch
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def embedding_complexity(
 
         def objective(batch: Batch) -> Loss:
             inputs, weights = pooled.inputs[batch.rows[0]], pooled.weights[batch.rows[0]]
-            wanted = of_batch(pooled.directions, batch)
+            wanted = batch.of(pooled.directions)
             losses = agreement_loss(first.run(inputs, True), second.run(inputs, True), wanted)
             return Loss((losses * weights).mean(1))
 

@@ -15,7 +15,8 @@ from torch import Tensor
 from shiftbound.measures.feasibility import Constraint
 from shiftbound.measures.risk import predict
 from shiftbound.settings.proxy import Search
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Loss, fit
 from shiftbound.training.invariant import Classifier, epoch_sizes
 from shiftbound.training.samples import Labelled, Unlabelled
 

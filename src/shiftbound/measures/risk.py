@@ -1,5 +1,6 @@
 """Predictions and risks of networks and of Gibbs predictors."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -48,21 +49,16 @@ def risk(model: Stack, sample: Labelled) -> float:
 
 def predict_draws(posterior: Posterior, inputs: Tensor, draws: int, seed: int = 0) -> NDArray[Any]:
     """The classes given by the first `draws` posterior draws, as (draws, rows)."""
-    blocks = posterior.blocks(draws, seed)
-    predicted = torch.cat([predict(block, inputs).int() for block in blocks]).cpu().numpy()
-    return predicted.astype(np.min_scalar_type(predicted.max()))
+    return predict_draws_on_each(posterior, [inputs], draws, seed)[0]
 
 
-@torch.no_grad()
-def predict_with_fresh_draws(posterior: Posterior, inputs: Tensor, seed: int = 0) -> NDArray[Any]:
-    """The class of each row, from a posterior draw that serves that row alone.
-
-    If the rows are i.i.d. and the posterior never saw them, the mistakes are then independent,
-    and their number is binomial with the population Gibbs risk as its rate.
-    """
-    predicted, start = [], 0
-    for block in posterior.blocks(len(inputs), seed):
-        own_rows = inputs[start : start + len(block), None]
-        predicted.append(block.run(own_rows, training=False)[:, 0].argmax(1))
-        start += len(block)
-    return torch.cat(predicted).cpu().numpy()
+def predict_draws_on_each(
+    posterior: Posterior, samples: Sequence[Tensor], draws: int, seed: int
+) -> list[NDArray[Any]]:
+    """Each network is drawn once for all the samples."""
+    blocks = [
+        [predict(block, inputs).int() for inputs in samples]
+        for block in posterior.blocks(draws, seed)
+    ]
+    predicted = (torch.cat(parts).cpu().numpy() for parts in zip(*blocks, strict=True))
+    return [classes.astype(np.min_scalar_type(classes.max())) for classes in predicted]

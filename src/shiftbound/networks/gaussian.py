@@ -1,7 +1,7 @@
 """Diagonal Gaussian distributions over the weights of a network."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from shiftbound._support.seeds import derive_seed
+from shiftbound.networks.randomness import Share, own_noise, standard_normals
 from shiftbound.networks.softplus import softplus_and_slope
-from shiftbound.networks.stack import Stack
+from shiftbound.networks.stack import Stack, joined
 
-_BLOCK_PARAMETERS = 2**21
+_BLOCK_PARAMETERS = {"cpu": 2**21, "cuda": 2**25}
 
 
 @dataclass(frozen=True)
@@ -25,45 +26,49 @@ class Posterior:
     """From the prior, in nats."""
 
     def draws(self, indices: range, seed: int) -> Stack:
-        """Draw i depends on `seed` and i alone, so every sample and device sees the same ones."""
-        noise = torch.empty(len(indices), len(self.scale))
-        for row, index in zip(noise, indices, strict=True):
-            row.normal_(generator=torch.Generator().manual_seed(derive_seed(seed, index)))
-        weights = noise.to(self.scale.device).mul_(self.scale).add_(flatten(self.mean))
-        return unflatten(self.mean, weights)
+        """Draw i depends on `seed`, i and the kind of device alone, so all samples see the same."""
+        seeds = [derive_seed(seed, index) for index in indices]
+        noise = standard_normals(seeds, len(self.scale), self.scale.device)
+        return unflatten(self.mean, noise.mul_(self.scale).add_(flatten(self.mean)))
 
     def blocks(self, count: int, seed: int) -> Iterator[Stack]:
-        """The first `count` draws, in stacks that fit in a cache."""
-        size = min(max(_BLOCK_PARAMETERS // len(self.scale), 1), 100)
+        """The first `count` draws, in stacks that fit in a CPU's cache or keep a GPU busy."""
+        room = _BLOCK_PARAMETERS["cpu" if self.scale.is_cpu else "cuda"]
+        size = min(max(room // len(self.scale), 1), 100)
         for start in range(0, count, size):
             yield self.draws(range(start, min(start + size, count)), seed)
 
 
 class GaussianStack:
-    """A posterior in training. It starts at the prior: one SD, around `centre`."""
+    """Posteriors in training. Each starts at its prior: one SD, around one of the `centres`.
 
-    def __init__(self, centre: Stack, prior_sd: float) -> None:
-        self._centre, self._prior_mean, self._prior_sd = centre, flatten(centre), prior_sd
+    These are single networks, which differ in nothing but their trainable parameters.
+    """
+
+    def __init__(self, centres: Sequence[Stack], prior_sd: float) -> None:
+        self._template, self._prior_sd = centres[0], prior_sd
+        means = flatten(joined(centres))
         inverse_softplus = prior_sd + math.log(-math.expm1(-prior_sd))
         self.state = {
-            "mean": self._prior_mean.clone(),
-            "raw_scale": torch.full_like(self._prior_mean, inverse_softplus),
+            "mean": means.clone(),
+            "raw_scale": torch.full_like(means, inverse_softplus),
+            "prior_mean": means,
         }
-        self.parameter_names = list(self.state)
+        self.parameter_names = ["mean", "raw_scale"]
 
-    def draw(self) -> tuple[Stack, Tensor]:
-        """One network and the KL, both differentiable."""
-        weights, kl = _DrawWithKl.apply(
-            self.state["mean"], self.state["raw_scale"], self._prior_mean, self._prior_sd
-        )
-        return unflatten(self._centre, weights), kl
+    def draw(self, shares: Sequence[Share]) -> tuple[Stack, Tensor]:
+        """One network from each posterior and its KL, both differentiable."""
+        mean, raw_scale, prior_mean = self.state.values()
+        noise = own_noise(torch.randn, mean, shares)
+        weights, kl = _DrawWithKl.apply(mean, raw_scale, prior_mean, noise, self._prior_sd)
+        return unflatten(self._template, weights), kl
 
-    def posterior(self) -> Posterior:
-        mean = self.state["mean"].detach()
-        scale = nn.functional.softplus(self.state["raw_scale"].detach())
-        shift = (mean.double() - self._prior_mean.double()) / self._prior_sd
+    def posterior(self, member: int = 0) -> Posterior:
+        mean, raw_scale, prior_mean = (v.detach()[[member]] for v in self.state.values())
+        scale = nn.functional.softplus(raw_scale)
+        shift = (mean.double() - prior_mean.double()) / self._prior_sd
         kl = gaussian_kl(shift.norm(dim=1), scale.double() / self._prior_sd)
-        return Posterior(unflatten(self._centre, mean), scale[0], float(kl))
+        return Posterior(unflatten(self._template, mean), scale[0], float(kl))
 
 
 def gaussian_kl(distance: Tensor, ratio: Tensor) -> Tensor:
@@ -96,19 +101,25 @@ class _DrawWithKl(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, mean: Tensor, raw_scale: Tensor, prior_mean: Tensor, prior_sd: float
+        context: Any,
+        mean: Tensor,
+        raw_scale: Tensor,
+        prior_mean: Tensor,
+        noise: Tensor,
+        prior_sd: float,
     ) -> tuple[Tensor, Tensor]:
         scale, slope = softplus_and_slope(raw_scale)
-        moved, noise = mean - prior_mean, torch.randn_like(mean)
+        moved = mean - prior_mean
         context.save_for_backward(scale, slope, moved, noise)
         context.variance = prior_sd**2
         kl = gaussian_kl(moved.norm(dim=1) / prior_sd, scale / prior_sd)
         return torch.addcmul(mean, scale, noise), kl
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None, None]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         scale, slope, moved, noise = context.saved_tensors
         of_weights, of_kl = gradients[0], gradients[1].unsqueeze(1)
         of_scale = (of_weights * noise).addcmul_(scale, of_kl / context.variance)
         of_scale.addcdiv_(-of_kl, scale).mul_(slope)
-        return torch.addcmul(of_weights, moved, of_kl / context.variance), of_scale, None, None
+        of_mean = torch.addcmul(of_weights, moved, of_kl / context.variance)
+        return of_mean, of_scale, None, None, None

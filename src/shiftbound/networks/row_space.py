@@ -6,15 +6,18 @@ the Gram matrix are computed once, and the step for A is the output's gradient w
 all. The iterates are those of ordinary SGD, at n / 2d of the first layer's cost.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from shiftbound.networks.stack import Stack, has_hooks, is_linear
+from shiftbound.networks.products import gram
+from shiftbound.networks.randomness import Share
+from shiftbound.networks.stack import Stack, flattens_rows, is_linear
 from shiftbound.settings.schedule import Schedule
 
-_MAX_ROWS = 8192
+_MAX_ROWS, _ROWS_PER_INPUT = 8192, 1.5
 _EPOCHS_BETWEEN_FOLDS = 20
 
 
@@ -25,7 +28,7 @@ class BoundStack:
         self._stack, self._inputs, self.state = stack, inputs, dict(stack.state)
         self.parameter_names = stack.parameter_names
 
-    def scores(self, rows: Tensor) -> Tensor:
+    def scores(self, rows: Tensor, shares: Sequence[Share]) -> Tensor:
         batch = self._inputs.index_select(0, rows)
         return self._stack.with_state(self.state).run(batch[None], training=True)
 
@@ -41,7 +44,7 @@ class RowSpaceStack(BoundStack):
 
     def __init__(self, stack: Stack, inputs: Tensor) -> None:
         super().__init__(stack, inputs)
-        self._gram, self._first = inputs @ inputs.T, _first_layer(stack)
+        self._gram, self._first = gram(inputs), _first_layer(stack)
         self._weight, self._bias = (stack.layers[self._first][0] + n for n in ("weight", "bias"))
         self.state["/start"] = self._start()
         for name in ("/steps", "/gradient"):
@@ -49,7 +52,7 @@ class RowSpaceStack(BoundStack):
         self.parameter_names = [name for name in stack.parameter_names if name != self._weight]
         self.parameter_names.append("/steps")
 
-    def scores(self, rows: Tensor) -> Tensor:
+    def scores(self, rows: Tensor, shares: Sequence[Share]) -> Tensor:
         tensors = (self.state[name] for name in ("/steps", self._bias, "/start", "/gradient"))
         outputs: Tensor = _FirstLayer.apply(*tensors, self._gram, rows)
         if self._first + 1 == len(self._stack.layers):  # scores, which have their rows last
@@ -86,20 +89,24 @@ def bind(stack: Stack, inputs: Tensor, schedule: Schedule, dtype: torch.dtype) -
     if linear[:1] != [True] or (inputs.dim() > 2 and not first):
         return BoundStack(stack, inputs)
     inputs = inputs.flatten(1).to(dtype)
-    plain_sgd = schedule.optimiser == "sgd" and schedule.weight_decay == 0
     # Two adjacent linear layers already run as one narrow product, which is harder to beat.
-    rows_per_input = 0.3 if linear == [True, True] else 1.5
-    few_rows = len(inputs) <= min(rows_per_input * inputs.shape[1], _MAX_ROWS)
+    rows_per_input = 0.3 if linear == [True, True] else _ROWS_PER_INPUT
     names = {stack.layers[first][0] + name for name in ("weight", "bias")}
     trains_alone = names <= {*stack.parameter_names} - {*stack.tied.values()}
-    if plain_sgd and few_rows and trains_alone:
+    if trains_alone and row_space_pays(inputs, schedule, rows_per_input):
         return RowSpaceStack(stack, inputs)
     return BoundStack(stack, inputs)
 
 
+def row_space_pays(
+    inputs: Tensor, schedule: Schedule, rows_per_input: float = _ROWS_PER_INPUT
+) -> bool:
+    plain_sgd = schedule.optimiser == "sgd" and schedule.weight_decay == 0
+    return plain_sgd and len(inputs) <= min(rows_per_input * inputs.shape[1], _MAX_ROWS)
+
+
 def _first_layer(stack: Stack) -> int:
-    module = stack.layers[0][1]
-    return int(type(module) is nn.Flatten and not has_hooks(module))
+    return int(flattens_rows(stack.layers[0][1]))
 
 
 def _by_row(values: Tensor) -> Tensor:

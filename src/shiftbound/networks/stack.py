@@ -10,8 +10,7 @@ from torch import Tensor, nn
 from shiftbound.networks.affine import affine
 from shiftbound.networks.initialisation import is_frozen, reinitialise
 from shiftbound.networks.network import Network
-from shiftbound.networks.products import fast_float32
-from shiftbound.networks.randomness import half_dropout_mask, seeded
+from shiftbound.networks.randomness import Share, half_dropout_mask, own_noise, seeded
 
 Layer = tuple[str, nn.Module]
 """A module, after the prefix of its entries in the state."""
@@ -76,6 +75,11 @@ class Stack:
         """A copy of the given members; one may be named several times."""
         return self.with_state({n: value.detach()[list(index)] for n, value in self.state.items()})
 
+    def split(self, counts: Sequence[int]) -> list["Stack"]:
+        """Views of so many members each: the inverse of `joined`."""
+        parts = zip(*(value.split([*counts]) for value in self.state.values()), strict=True)
+        return [self.with_state(dict(zip(self.state, part, strict=True))) for part in parts]
+
     def reinitialised(self, members: int, seed: int) -> "Stack":
         """Untrained networks of the same architecture. Frozen parameters keep their values."""
         network, states = self.network().cpu(), []
@@ -100,38 +104,48 @@ class Stack:
         return network.eval()
 
     @torch.no_grad()
-    @fast_float32()
     def evaluate(self, inputs: Tensor) -> Tensor:
         """Outputs in evaluation mode, as (members, rows, ...), a block of rows at a time."""
         block = min(max(_EVALUATION_ELEMENTS // len(self), 250), 2000)
         return torch.cat([self.run(rows[None], training=False) for rows in inputs.split(block)], 1)
 
-    def run(self, activations: Tensor, training: bool, start: int = 0) -> Tensor:
-        """Take (1 or members, rows, ...) through the layers from `start` on."""
-        pending = self.layers[start:]
+    def run(
+        self,
+        activations: Tensor,
+        training: bool,
+        start: int = 0,
+        stop: int | None = None,
+        shares: Sequence[Share] = (),
+    ) -> Tensor:
+        """Take (1 or members, rows, ...) through the layers from `start` to before `stop`.
+
+        With `shares`, dropout draws from each fit's own stream.
+        """
+        pending = self.layers[start:stop]
         while pending:
             prefix, module = pending.pop(0)
             if has_hooks(module):
                 activations = self._each_member(prefix, _in_mode(module, training), activations)
             elif is_linear(module) and activations.dim() == 3:
-                weight, bias = self._affine(prefix)
+                weight, bias = self.affine_of(prefix)
                 # Nothing lies between adjacent linear layers, so one narrower product does both.
                 while pending and is_linear(pending[0][1]):
-                    outer, outer_bias = self._affine(pending.pop(0)[0])
+                    outer, outer_bias = self.affine_of(pending.pop(0)[0])
                     weight = affine(weight.mT, outer, torch.zeros_like(outer_bias)).mT
                     bias = affine(bias.unsqueeze(1), outer, outer_bias).squeeze(1)
                 activations = affine(activations, weight, bias)
             elif type(module) is nn.ReLU:
                 activations = activations.relu()
-            elif type(module) is nn.Flatten and (module.start_dim, module.end_dim) == (1, -1):
+            elif flattens_rows(module):
                 activations = activations.flatten(2)
             elif type(module) is nn.Dropout:
-                activations = _dropout(activations, module.p) if training else activations
+                activations = _dropout(activations, module.p, shares) if training else activations
             else:
                 activations = self._each_member(prefix, _in_mode(module, training), activations)
         return activations.float()
 
-    def _affine(self, prefix: str) -> tuple[Tensor, Tensor]:
+    def affine_of(self, prefix: str) -> tuple[Tensor, Tensor]:
+        """The weight and the bias of a linear layer."""
         state = self._state_of(prefix)
         weight, bias = state["weight"], state.get("bias")
         return weight, weight.new_zeros(weight.shape[:2]) if bias is None else bias
@@ -168,10 +182,22 @@ def interleaved(first: Stack, *others: Stack) -> Stack:
     )
 
 
+def joined(stacks: Sequence[Stack]) -> Stack:
+    """The members of each stack, one stack after another."""
+    first = stacks[0]
+    return first.with_state({n: torch.cat([s.state[n] for s in stacks]) for n in first.state})
+
+
 def is_linear(module: nn.Module) -> bool:
     """Whether it is a product with its `weight` and no more."""
     is_plain = "weight" in module._parameters and not has_hooks(module)
     return type(module).forward is nn.Linear.forward and is_plain
+
+
+def flattens_rows(module: nn.Module) -> bool:
+    if type(module) is not nn.Flatten or has_hooks(module):
+        return False
+    return (module.start_dim, module.end_dim) == (1, -1)
 
 
 def has_hooks(module: nn.Module) -> bool:
@@ -188,7 +214,9 @@ def _in_mode(module: nn.Module, training: bool) -> nn.Module:
     return module
 
 
-def _dropout(activations: Tensor, rate: float) -> Tensor:
+def _dropout(activations: Tensor, rate: float, shares: Sequence[Share]) -> Tensor:
+    if shares and rate < 1:
+        return activations * (own_noise(torch.rand, activations, shares) >= rate) / (1 - rate)
     if rate != 0.5 or not activations.is_cpu:
         return nn.functional.dropout(activations, rate)
     mask = half_dropout_mask(activations.numel(), activations.dtype)

@@ -31,11 +31,11 @@ from shiftbound.pipeline.publishing.folder import StudyFolder
 from shiftbound.settings.study import Study
 
 
-def prepare(config: Mapping[str, Any], dry_run: bool = False) -> "PreparedStudy":
-    """Validate the config, fetch what is missing, and plan every task."""
+def prepare(config: Mapping[str, Any], dry_run: bool = False, cores: int = 1) -> "PreparedStudy":
+    """Validate the config, fetch what is missing, and plan every task, for so many jobs at once."""
     study = read_config(config)
     try:
-        return PreparedStudy(study, dry_run)
+        return PreparedStudy(study, dry_run, cores)
     except OSError as error:
         raise InputError(
             f"Cannot use {error.filename or study.results_dir}: {error.strerror}. "
@@ -46,7 +46,7 @@ def prepare(config: Mapping[str, Any], dry_run: bool = False) -> "PreparedStudy"
 class PreparedStudy:
     """Jobs are packed and written down as rules ask for them. A dry run describes none."""
 
-    def __init__(self, study: Study, dry_run: bool) -> None:
+    def __init__(self, study: Study, dry_run: bool, cores: int) -> None:
         self.settings, self._dry_run, self._device = study, dry_run, choose_device(study)
         self.folder = StudyFolder(study.results_dir / study.study)
         self.store = self.folder.store
@@ -57,7 +57,7 @@ class PreparedStudy:
         self.made_from = provenance.ingredients(study, graph, self.plan.page)
         self._planned_at, self._inventory = time.time(), Inventory.of(self.tasks, self.store)
         documents = [*outputs.tables.values(), *outputs.figures.values()]
-        self.packer = Packer(graph, documents, self._inventory, study, self._device)
+        self.packer = Packer(graph, documents, self._inventory, study, self._device, cores)
         self._published, self._written = self.folder.entries(), set[str]()
 
     def begin(self) -> None:

@@ -13,12 +13,18 @@ class ArchitectureEntry:
     """With `first_width`, the rough cost of training on one row, and size. Only to size jobs."""
     needs_pixels: bool = False
     has_encoder: bool = True
+    stacks_on: tuple[str, ...] = ("cuda",)
+    """The devices on which its fits gain from running side by side."""
 
 
 ARCHITECTURES = {
-    "linear": ArchitectureEntry("shiftbound.networks.dense:linear", 16, 0, 0, has_encoder=False),
+    "linear": ArchitectureEntry(
+        "shiftbound.networks.dense:linear", 16, 0, 0, has_encoder=False, stacks_on=("cpu", "cuda")
+    ),
     "mlp": ArchitectureEntry("shiftbound.networks.dense:mlp"),
-    "cnn": ArchitectureEntry("shiftbound.networks.cnn:cnn", 0, 4e7, 1.2e6, needs_pixels=True),
+    "cnn": ArchitectureEntry(
+        "shiftbound.networks.cnn:cnn", 0, 4e7, 1.2e6, needs_pixels=True, stacks_on=()
+    ),
 }
 
 

@@ -1,14 +1,19 @@
 """Gibbs predictors trained by PAC-Bayes by backprop (Perez-Ortiz et al. 2021)."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from shiftbound._support.together import in_company
+from shiftbound.networks.dense_fits import architecture_of, suits_a_large_stack
 from shiftbound.networks.gaussian import GaussianStack, Posterior
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Fit, Loss, fit_many
 from shiftbound.training.losses import cross_entropy, is_wrong
 from shiftbound.training.samples import Labelled
 
@@ -62,17 +67,42 @@ def train_posterior(
     >>> len(posterior.draws(range(20), seed=0))
     20
     """
-    gaussian = GaussianStack(prior_mean, prior_sd)
+    problem = _Problem(prior_mean, source, prior_sd, delta, schedule, Fit(1, seed))
+    if suits_a_large_stack(prior_mean):
+        kind = architecture_of(prior_mean), source.inputs.shape, prior_sd, delta, schedule
+        posterior = in_company(_solve, problem, kind)
+    else:
+        (posterior,) = _solve([problem])
+    problem.fit.check()
+    return posterior
+
+
+@dataclass(frozen=True)
+class _Problem:
+    prior_mean: Stack
+    source: Labelled
+    prior_sd: float
+    delta: float
+    schedule: Schedule
+    fit: Fit
+
+
+def _solve(problems: Sequence[_Problem]) -> list[Posterior]:
+    first, count = problems[0], len(problems[0].source)
+    gaussian = GaussianStack([problem.prior_mean for problem in problems], first.prior_sd)
+    inputs = torch.cat([problem.source.inputs for problem in problems])
+    labels = torch.cat([problem.source.labels for problem in problems])
 
     def objective(batch: Batch) -> Loss:
-        (rows,) = batch.rows
-        network, kl = gaussian.draw()
-        scores, labels = network.run(source.inputs[rows][None], training=False), source.labels[rows]
-        loss = pac_bayes_objective(cross_entropy(scores, labels).mean(1), kl, len(source), delta)
-        return Loss(loss, is_wrong(scores, labels).sum(1))
+        rows = count * batch.members[:, None] + batch.rows[0]
+        network, kl = gaussian.draw(batch.shares)
+        chosen = inputs.index_select(0, rows.flatten()).unflatten(0, rows.shape)
+        scores, wanted = network.run(chosen, training=False), labels[rows]
+        loss = pac_bayes_objective(cross_entropy(scores, wanted).mean(1), kl, count, first.delta)
+        return Loss(loss, is_wrong(scores, wanted).sum(1))
 
-    fit([gaussian], objective, [len(source)], schedule, seed)
-    return gaussian.posterior()
+    fit_many([gaussian], objective, [count], first.schedule, [problem.fit for problem in problems])
+    return [*map(gaussian.posterior, range(len(problems)))]
 
 
 def pac_bayes_objective(loss: Tensor, kl: Tensor, rows: int, delta: float) -> Tensor:

@@ -12,7 +12,8 @@ from shiftbound.networks.stack import Stack
 from shiftbound.settings.pac_bayes import DannSchedule
 from shiftbound.settings.schedule import Schedule
 from shiftbound.training.adaptation import AdaptationBatch, Penalty
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Loss, fit
 from shiftbound.training.gibbs import pac_bayes_objective
 from shiftbound.training.losses import (
     ReverseGradient,
@@ -90,7 +91,7 @@ def train_dann_posterior(
     >>> sb.train_dann_posterior(prior, source, sb.Unlabelled(X + 1), schedule=brief).kl > 0
     True
     """
-    gaussian, options = GaussianStack(prior_mean, prior_sd), options or {}
+    gaussian, options = GaussianStack([prior_mean], prior_sd), options or {}
     own, heads = [], []
     if penalty is None:
         predictor = prior_mean.part("predictor")
@@ -106,7 +107,7 @@ def train_dann_posterior(
     def objective(batch: Batch) -> Loss:
         source_rows, target_rows = batch.rows
         strength, count = ramp(batch.progress), len(source_rows)
-        network, kl = gaussian.draw()
+        network, kl = gaussian.draw(batch.shares)
         inputs = torch.cat([source.inputs[source_rows], target.inputs[target_rows]])
         latent = network.part("encoder").run(inputs[None], training=False)
         predictor, labels = network.part("predictor"), source.labels[source_rows]

@@ -14,7 +14,8 @@ from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Loss, fit
 from shiftbound.training.losses import ReverseGradient, cross_entropy, entropy, ramp
 from shiftbound.training.samples import Labelled, Unlabelled
 

@@ -93,7 +93,7 @@ def test_jobs_are_packed_to_the_time_limit_which_no_retry_exceeds(tmp_path, clus
     config = smallest(tmp_path, cluster=cluster, **long)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("shiftbound.pipeline.execution.packing._MANY_JOBS", 1)
-        patch.setattr("shiftbound.pipeline.execution.packing._FEW_JOBS", 0.1)
+        patch.setattr("shiftbound.pipeline.execution.packing._JOBS_PER_CORE", 0.1)
         jobs = [job for job in planned_jobs(config) if job.tasks[0].stage == "divergence"]
     assert max(job.spec.resources.runtime_of(3) for job in jobs) == limit
     assert max(job.seconds for job in jobs if len(job.tasks) > 1) <= 60 * limit / 3

@@ -47,6 +47,8 @@ class Cost:
     seconds: float = 0.01
     megabytes: float = 0.0
     stored_megabytes: float = 0.01
+    stack_megabytes: float = 0.0
+    """What it holds on the device beside others of its kind. At 0 it runs alone."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class Task(Generic[Result_co]):
 
     @cached_property
     def group(self) -> str:
-        """Tasks of one group share jobs, and jobs bear its name."""
+        """A job bears the name of its first task's group."""
         about = self.about
         words = [
             w for w in (about.dataset, about.model, about.split_seed, about.seed) if w is not None

@@ -15,8 +15,10 @@ from shiftbound.pipeline.execution.resources import longest_job_seconds, resourc
 from shiftbound.pipeline.execution.specs import JobSpec, Work
 from shiftbound.settings.study import Stage, Study
 
-_USUAL_SECONDS, _SHORTEST_SECONDS = 60, 8
-_FEW_JOBS, _MANY_JOBS = 8, 300
+_USUAL_SECONDS, _SHORTEST_SECONDS = 60, 4
+_JOBS_PER_CORE, _MANY_JOBS = 8, 300
+_GPU_SPEED = 30
+"""A guess at how many cores' work a GPU does, which sets how many fits its jobs hold."""
 _STAGES = get_args(Stage)
 AnyTask = Task[Artifact]
 
@@ -43,8 +45,8 @@ class Job:
 class Packer:
     """Jobs of about a minute, which hold only what has been asked for.
 
-    A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands. A small
-    one gets shorter jobs, to keep a few cores busy. `outputs` are the tables and the figures.
+    A large study gets longer jobs, since Snakemake and SLURM are slow with many thousands. But each
+    of the `cores` gets several, so that they all stay busy. `outputs` are the tables and figures.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Packer:
         inventory: Inventory,
         study: Study,
         device: str,
+        cores: int,
     ) -> None:
         self.jobs: dict[str, Job] = {}
         self._graph, self._inventory, self._study, self._device = graph, inventory, study, device
@@ -62,7 +65,9 @@ class Packer:
         self._order = {task: position for position, task in enumerate(stored)}
         self._needed_by = _needed_by(stored, outputs)
         total = sum(task.cost.seconds for task in stored if task.stage != "features")
-        self._length = min(max(_USUAL_SECONDS, total / _MANY_JOBS), total / _FEW_JOBS)
+        self._length = min(
+            max(_USUAL_SECONDS, total / _MANY_JOBS), total / (_JOBS_PER_CORE * cores)
+        )
 
     def jobs_for(self, tasks: Iterable[AnyTask]) -> list[Job]:
         """The jobs that store these tasks. Those, and all before them, are packed if need be."""
@@ -104,8 +109,7 @@ class Packer:
             turns[task] = turn + (turn % 2 != missing)
             on_gpu = task.gpu and self._device == "cuda"
             place = task.stage, on_gpu, turns[task], self._needed_by[task], _batch_group(task)
-            same_group = place in filling and filling[place][-1].group == task.group
-            enough = max(self._length if same_group else 0, _SHORTEST_SECONDS)
+            enough = max(self._length, _SHORTEST_SECONDS) * (_GPU_SPEED if on_gpu else 1)
             too_long = seconds[place] + task.cost.seconds > longest
             if place not in filling or seconds[place] >= enough or too_long:
                 filling[place], seconds[place] = [], 0

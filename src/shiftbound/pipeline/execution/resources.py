@@ -10,10 +10,12 @@ from shiftbound._support.errors import InputError
 from shiftbound.pipeline.artifacts import Artifact
 from shiftbound.pipeline.cache.graph import Task
 from shiftbound.pipeline.execution.specs import JobResources
+from shiftbound.pipeline.execution.waves import CPU_ROOM
 from shiftbound.settings.study import Resources, Study
 
 _BASE_MEGABYTES = 2000
 _BASE_MINUTES, _MARGIN = 10, 3
+_GPU_STACK_MEGABYTES, _SHARE_ON_THE_HOST = 40_000, 1 / 3
 
 
 def longest_job_seconds(study: Study) -> float:
@@ -26,7 +28,10 @@ def resources_of(tasks: Sequence[Task[Artifact]], study: Study, device: str) -> 
     first, cluster = tasks[0], study.cluster
     chosen = (first.stage and study.resources.get(first.stage)) or Resources()
     on_gpu = device == "cuda" and first.gpu
+    room = _GPU_STACK_MEGABYTES if on_gpu else CPU_ROOM.megabytes
+    stacked = min(sum(task.cost.stack_megabytes for task in tasks), room)
     megabytes = _BASE_MEGABYTES + max(task.cost.megabytes for task in tasks)
+    megabytes += stacked * _SHARE_ON_THE_HOST if on_gpu else stacked
     minutes = _BASE_MINUTES + math.ceil(_MARGIN * sum(task.cost.seconds for task in tasks) / 60)
     limit = cluster.max_runtime
     if "max_runtime" not in cluster.model_fields_set:  # a default gives way to what was asked for
@@ -38,6 +43,7 @@ def resources_of(tasks: Sequence[Task[Artifact]], study: Study, device: str) -> 
         account=cluster.account,
         partition=(cluster.gpu_partition if on_gpu else None) or cluster.partition,
         mem_mb=chosen.mem_mb or math.ceil(megabytes),
+        stack_megabytes=stacked,
         runtime=min(chosen.runtime or minutes, limit),
         max_runtime=limit,
     )

@@ -23,6 +23,7 @@ class TaskSpec:
     inputs: dict[str, str | list[str]]
     values_only: list[str]
     estimated_seconds: float
+    stack_megabytes: float
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def _spec(task: Task[Artifact]) -> TaskSpec:
         addresses(task.inputs),
         sorted(task.values_only),
         task.cost.seconds,
+        task.cost.stack_megabytes,
     )
 
 
@@ -91,6 +93,8 @@ class JobResources:
     account: str | None
     partition: str | None
     mem_mb: int
+    stack_megabytes: float
+    """The most that the tasks which run side by side may take on the device."""
     runtime: int
     """Of the first attempt, in minutes."""
     max_runtime: int

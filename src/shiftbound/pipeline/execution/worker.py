@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -15,13 +15,15 @@ from shiftbound._support import references
 from shiftbound._support.errors import Diverged, InputError
 from shiftbound._support.progress import following
 from shiftbound._support.seeds import derive_seed
+from shiftbound._support.together import run_together
 from shiftbound.pipeline.artifacts import Artifact
 from shiftbound.pipeline.cache.digests import content_digest
 from shiftbound.pipeline.cache.environment import versions
 from shiftbound.pipeline.cache.graph import File
-from shiftbound.pipeline.cache.store import Damaged, Header, Store, Stored, lineage
+from shiftbound.pipeline.cache.store import Arrays, Damaged, Header, Store, Stored, lineage
 from shiftbound.pipeline.execution.specs import TaskSpec, Work
-from shiftbound.pipeline.execution.tracking import CURVE, Tracker
+from shiftbound.pipeline.execution.tracking import CURVE, TaskListener, Tracker
+from shiftbound.pipeline.execution.waves import CPU_ROOM, Room, waves
 from shiftbound.pipeline.tasks.device import DEVICE
 
 MAX_RESTARTS = 25
@@ -35,7 +37,9 @@ class Worker:
         self.result = lru_cache(maxsize=16)(self._load_or_compute)
         self._checksum = cache(lambda address: self._load(address, False).header.checksum)
 
-    def run(self, since: float = 0, progress_file: Path | None = None) -> None:
+    def run(
+        self, since: float = 0, progress_file: Path | None = None, room: Room = CPU_ROOM
+    ) -> None:
         """Store each task's result, unless it was stored after the time `since`."""
         self.check_code()
         todo = {
@@ -44,21 +48,30 @@ class Worker:
             if task.stored and not self._is_stored(address, since)
         }
         tracker = Tracker({a: task.estimated_seconds for a, task in todo.items()}, progress_file)
-        for address, task in todo.items():
+        for wave in waves(todo, self._sources, room):
             start = time.perf_counter()
-            arguments = self._arguments(task)
-            tracker.begin(address)
-            with following(tracker):
-                arrays, values = self._compute(task, arguments).save()
-            seconds = round(time.perf_counter() - start, 3)
+            listeners = {address: TaskListener(tracker, address) for address in wave}
+            calls = {a: partial(self._followed, todo[a], listeners[a]) for a in wave}
+            results = dict(run_together(calls)) if len(wave) > 1 else {wave[0]: calls[wave[0]]()}
+            seconds = round((time.perf_counter() - start) / len(wave), 3)
             self.check_code()
-            self._check_files([*task.files.values(), *self._work.declared])
-            made_from = lineage(map(self._checksum, self._sources(task)))
-            header = Header("", made_from, versions() | {"device": self._device}, seconds)
-            self._store.save(
-                address, Stored(arrays | tracker.curve(), values, header), _record(task)
-            )
-            _log.info("%s took %.1f s", address, seconds)
+            for address in wave:
+                arrays, values = results[address].save()
+                self._save(address, arrays | listeners[address].curve(), values, seconds)
+                tracker.advance(address, 1, "stored")
+
+    def _followed(self, task: TaskSpec, listener: TaskListener) -> Artifact:
+        arguments = self._arguments(task)
+        with following(listener):
+            return self._compute(task, arguments)
+
+    def _save(self, address: str, arrays: Arrays, values: dict[str, Any], seconds: float) -> None:
+        task = self._work.tasks[address]
+        self._check_files([*task.files.values(), *self._work.declared])
+        made_from = lineage(map(self._checksum, self._sources(task)))
+        header = Header("", made_from, versions() | {"device": self._device}, seconds)
+        self._store.save(address, Stored(arrays, values, header), _record(task))
+        _log.info("%s took %.1f s", address, seconds)
 
     def checksums(self, address: str) -> list[str]:
         """Of a stored result, or of those that a cheap one is computed from."""

@@ -53,6 +53,7 @@ class Fits:
         self.architecture = architecture_entry(model)
         self._template, self._classifier = cache(self.untrained), cache(self._plan_classifier)
         self._schedules: dict[int, Schedule] = {}
+        self._device = samples.provider.device
 
     def stream(self, *purpose: str | float) -> int:
         """A seed for one purpose."""
@@ -78,7 +79,12 @@ class Fits:
             step += 3 * self._draw_seconds(rows_of[0])
         steps = math.ceil(rows / schedule.batch_size)
         seconds = (flops / _FLOPS_PER_SECOND[schedule.precision] + step * steps) * schedule.epochs
-        cost = Cost(seconds, 1000 + _megabytes(rows_of), 4 if keeps_weights else 0.01)
+        stacked = 0.0
+        if work == _WORK_ON_SCORES or self._device in self.architecture.stacks_on:
+            batch = schedule.batch_size * rows_of[0].width
+            per_member = 4e-6 * (2 * batch + 10 * self._weights(rows_of[0]))
+            stacked = 3 * _input_megabytes(rows_of) + work * per_member
+        cost = Cost(seconds, 1000 + _megabytes(rows_of), 4 if keeps_weights else 0.01, stacked)
         return self.graph.stub(function, stage, cost, gpu=True)
 
     def with_precision(self, schedule: AnySchedule) -> AnySchedule:
@@ -175,15 +181,22 @@ class Fits:
         predictions = count * sample.rows
         seconds = predictions * self._row_flops(sample) / 2 / _FLOPS_PER_SECOND["float32"]
         seconds += count * self._draw_seconds(sample)
-        cost = Cost(seconds, predictions * 1e-5 + _megabytes([sample]), predictions * 1e-6)
+        working = predictions * 1e-5
+        stacked = working + _input_megabytes([sample])
+        cost = Cost(seconds, working + _megabytes([sample]), predictions * 1e-6, stacked)
         return self.graph.stub(gibbs.draws, "gibbs", cost, gpu=True)(
-            posterior.result, sample.result, count, self.stream("draws", posterior.name)
+            posterior.result,
+            sample.result,
+            count,
+            self.stream("draws", posterior.name),
+            self._device,
         )
 
     def fresh_draws(
         self, posterior: PlannedModel[Posterior], sample: PlannedSample
     ) -> Task[gibbs.FreshDraws]:
-        cost = Cost(sample.rows * self._draw_seconds(sample), _megabytes([sample]))
+        seconds = sample.rows * self._row_flops(sample) / _FLOPS_PER_SECOND["float32"]
+        cost = Cost(seconds, _megabytes([sample]))
         return self.graph.stub(gibbs.fresh_draws, "gibbs", cost, gpu=True)(
             posterior.result,
             self.samples.without_labels(sample),
@@ -255,6 +268,7 @@ class Fits:
             self._unlabelled(both),
             count=count,
             draw_seed=self.stream("draws", posterior.name),
+            device=self._device,
             critics=critics,
             schedule=schedule,
             seed=self.seed_of("monte_carlo", both),
@@ -279,8 +293,10 @@ class Fits:
         return [*map(self.samples.without_labels, samples)]
 
     def _draw_seconds(self, sample: PlannedSample) -> float:
-        weights = sample.width * self.architecture.first_width + self.architecture.other_weights
-        return weights / _DRAWN_WEIGHTS_PER_SECOND
+        return self._weights(sample) / _DRAWN_WEIGHTS_PER_SECOND
+
+    def _weights(self, sample: PlannedSample) -> float:
+        return sample.width * self.architecture.first_width + self.architecture.other_weights
 
     def _row_flops(self, sample: PlannedSample) -> float:
         return 3 * sample.width * self.architecture.first_width + self.architecture.other_flops
@@ -293,4 +309,8 @@ def ordered(source: PlannedSample, target: PlannedSample) -> list[PlannedSample]
 
 def _megabytes(samples: Sequence[PlannedSample]) -> float:
     # Raw, scaled and pooled copies, and the samples of earlier tasks that the worker keeps.
-    return sum(30 * 4e-6 * sample.rows * sample.width for sample in samples)
+    return 30 * _input_megabytes(samples)
+
+
+def _input_megabytes(samples: Sequence[PlannedSample]) -> float:
+    return sum(4e-6 * sample.rows * sample.width for sample in samples)

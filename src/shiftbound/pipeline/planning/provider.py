@@ -36,7 +36,7 @@ class DataProvider:
     """What planning needs from the world. `key` names the setting to blame for a failure."""
 
     def __init__(self, study: Study, store: Store, device: str) -> None:
-        self._study, self._store, self._device = study, store, device
+        self._study, self._store, self.device = study, store, device
         self.file, self.metadata = cache(self._file), cache(self._metadata)
 
     def new_graph(self) -> Graph:
@@ -60,7 +60,7 @@ class DataProvider:
 
     def precision(self, asked: Precision) -> Precision:
         chosen = self._study.precision if asked == "auto" else asked
-        return hardware.resolve_precision(chosen, self._device)
+        return hardware.resolve_precision(chosen, self.device)
 
     def _file(self, path: Path) -> File:
         return File(path.resolve(), content_digest(path, self._store.root / "digests"))

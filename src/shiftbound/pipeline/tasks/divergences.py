@@ -71,11 +71,15 @@ def monte_carlo(
     samples: list[UnlabelledSample],
     count: int,
     draw_seed: int,
+    device: str,
     critics: Adversaries,
     schedule: Schedule,
     seed: int,
 ) -> DivergencePerDraw:
-    """The model-dependent divergence of each of the posterior's first draws (Eq. 16)."""
+    """The model-dependent divergence of each of the posterior's first draws (Eq. 16).
+
+    `device` is here for the key, as in `gibbs.draws`.
+    """
     from shiftbound.measures.divergence import dependent_divergence
     from shiftbound.pipeline.tasks import tensors
 

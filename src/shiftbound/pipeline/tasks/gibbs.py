@@ -1,7 +1,9 @@
 """Posteriors, and the predictions of their draws."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from shiftbound._support.together import in_company
 from shiftbound.pipeline.artifacts import (
     Array,
     Artifact,
@@ -31,21 +33,32 @@ def posterior(
     return tensors.as_posterior(trained, prior)
 
 
-def draws(posterior: Posterior, sample: Sample, count: int, seed: int) -> Draws:
-    """Every draw's predictions are kept, so that no bound needs to draw again."""
-    from shiftbound.measures.risk import predict, predict_draws
-    from shiftbound.pipeline.tasks import tensors
+def draws(posterior: Posterior, sample: Sample, count: int, seed: int, device: str) -> Draws:
+    """Every draw's predictions are kept, so that no bound needs to draw again.
 
-    gibbs, inputs = tensors.gibbs_predictor(posterior), tensors.tensor(sample.inputs)
-    drawn = predict_draws(gibbs, inputs, count, seed)
-    mean = predict(gibbs.mean, inputs)[0].cpu().numpy()
-    return Draws(
-        drawn, mean, sample.labels, sample.classes, sample.domains, sample.identity, gibbs.kl
+    `device` is here for the key: a CPU and a GPU draw different networks, which no bound may mix.
+    """
+    return in_company(
+        _draws_on_each, (posterior, sample, count, seed), (id(posterior), count, seed)
     )
 
 
+def _draws_on_each(requests: Sequence[tuple[Posterior, Sample, int, int]]) -> list[Draws]:
+    from shiftbound.measures.risk import predict, predict_draws_on_each
+    from shiftbound.pipeline.tasks import tensors
+
+    (posterior, _, count, seed), samples = requests[0], [request[1] for request in requests]
+    gibbs, inputs = tensors.gibbs_predictor(posterior), [tensors.tensor(s.inputs) for s in samples]
+    drawn = predict_draws_on_each(gibbs, inputs, count, seed)
+    means = [predict(gibbs.mean, rows)[0].cpu().numpy() for rows in inputs]
+    return [
+        Draws(by_draw, mean, each.labels, each.classes, each.domains, each.identity, gibbs.kl)
+        for each, by_draw, mean in zip(samples, drawn, means, strict=True)
+    ]
+
+
 def fresh_draws(posterior: Posterior, sample: UnlabelledSample, seed: int) -> FreshDraws:
-    from shiftbound.measures.risk import predict_with_fresh_draws
+    from shiftbound.measures.fresh_draws import predict_with_fresh_draws
     from shiftbound.pipeline.tasks import tensors
 
     gibbs, inputs = tensors.gibbs_predictor(posterior), tensors.tensor(sample.inputs)

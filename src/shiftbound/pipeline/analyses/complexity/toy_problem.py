@@ -10,7 +10,8 @@ from shiftbound.networks.randomness import seeded
 from shiftbound.networks.stack import Stack
 from shiftbound.pipeline.analyses.complexity.artifacts import ToyResult
 from shiftbound.settings.proxy import InvariantSchedule
-from shiftbound.training.engine import Batch, Loss, fit
+from shiftbound.training.batches import Batch
+from shiftbound.training.engine import Loss, fit
 from shiftbound.training.losses import cross_entropy
 from shiftbound.training.samples import Labelled
 
