@@ -10,6 +10,7 @@ from shiftbound.pipeline.analyses.common import report as common
 from shiftbound.pipeline.cache.graph import About, Cost, Graph, Task, results_of
 from shiftbound.pipeline.claims import ledger
 from shiftbound.pipeline.planning.case import Analysis, Case
+from shiftbound.pipeline.planning.families import family_of
 from shiftbound.pipeline.planning.fits import Fits
 from shiftbound.pipeline.planning.outputs import Output, Outputs
 from shiftbound.pipeline.planning.pairs import Pair, pairs_of
@@ -125,7 +126,7 @@ def _labels(samples: Samples, pair: Pair) -> PairLabels:
     source, target = pair.source, pair.target
     return PairLabels(
         samples.name,
-        samples.benchmark.family,
+        family_of(samples.dataset, samples.provider.study),
         pair.scenario,
         source.name,
         target.name,

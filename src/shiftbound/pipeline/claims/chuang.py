@@ -3,18 +3,19 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Literal
 
 import pandas as pd
 
 from shiftbound.pipeline.analyses.proxy_risk.tables import TABLE1, TABLE2
+from shiftbound.pipeline.claims.intervals import jackknife
 from shiftbound.pipeline.claims.statistics import by_run, correlation, difference, mean, trend
 from shiftbound.pipeline.claims.verdicts import (
     CORRELATION,
     ERROR,
     Claim,
     Measure,
-    Relation,
-    jackknife,
+    direction,
 )
 
 _FAMILIES = "family in ('digits', 'office31', 'amazon')"
@@ -24,6 +25,7 @@ _SETTINGS = {
     "MNIST to MNIST-M": (_MNIST_M := "source == 'mnist' and target == 'mnist_m'"),
     "SVHN to MNIST": "source == 'svhn' and target == 'mnist'",
 }
+_Side = Literal["above", "below"]
 _MISS = "abs(estimate - target_error)"
 _METHODS = {
     "proxy_risk": "proxy risk",
@@ -40,11 +42,13 @@ def claims() -> Iterator[Claim]:
     yield from _choices()
 
 
-def _finding(
-    text: str, relation: Relation, table: str, where: str, measure: Measure, threshold: float = 0
-) -> Claim:
-    scale = CORRELATION if "Spearman" in text else ERROR
-    return Claim(text, threshold, relation, scale, table, where, measure)
+def _finding(text: str, relation: _Side, table: str, where: str, measure: Measure) -> Claim:
+    """About an error, or a difference of errors."""
+    return direction(text, relation, ERROR, table, where, measure)
+
+
+def _at_most(text: str, limit: float, table: str, where: str, measure: Measure) -> Claim:
+    return Claim(text, limit, "below", ERROR, table, where, measure)
 
 
 def _tables() -> Iterator[Claim]:
@@ -82,7 +86,7 @@ def _estimates() -> Iterator[Claim]:
     both = "family in ('digits', 'office31')"
     for candidate, bound in (("supervised", "ben_david"), ("dann", "ben_david_invariant")):
         where = f"{both} and candidate == '{candidate}'"
-        sides: dict[str, Relation] = {bound: "above", "confidence_score": "below"}
+        sides: dict[str, _Side] = {bound: "above", "confidence_score": "below"}
         for method, side in sides.items():
             name = _METHODS[method]
             yield finding(
@@ -202,35 +206,33 @@ def _complexity() -> Iterator[Claim]:
 
 
 def _choices() -> Iterator[Claim]:
-    yield _finding(
+    yield _at_most(
         "Figure 7: proxy risk finds the best division (the error lost)",
-        "below",
+        0.02,
         "division_regret",
         _FAMILIES,
         mean("proxy_regret"),
-        0.02,
     )
-    yield _finding(
+    yield _at_most(
         "Figure 7: that choice is robust to the second-level check model (range of error lost)",
-        "below",
+        0.02,
         "division_regret",
         _FAMILIES,
         by_run(lambda run: _spread(run["proxy_regret"]) if len(run) > 1 else math.nan),
-        0.02,
     )
     for setting in ("MNIST to MNIST-M", "SVHN to MNIST"):
-        yield _finding(
+        yield direction(
             f"Figure 8: proxy risk follows the target error in training, {setting} (Spearman)",
             "above",
+            CORRELATION,
             "early_stopping",
             _SETTINGS[setting],
             trend("target_error", "disagreement"),
         )
-    yield _finding(
+    yield _at_most(
         "Figure 8: it is almost the same as that error, MNIST to MNIST-M (mean distance)",
-        "below",
+        0.05,
         "early_stopping",
         _MNIST_M,
         mean("abs(disagreement - target_error)"),
-        0.05,
     )

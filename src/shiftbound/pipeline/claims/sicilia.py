@@ -1,14 +1,14 @@
 """The claims of Sicilia et al. and their supplement."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
-from shiftbound.pipeline.claims.statistics import correlation, difference, mean, trend
-from shiftbound.pipeline.claims.verdicts import CORRELATION, ERROR, Claim, Measure, jackknife
+from shiftbound.pipeline.claims.intervals import Interval, jackknife
+from shiftbound.pipeline.claims.statistics import across_pairs, correlation, difference, mean, trend
+from shiftbound.pipeline.claims.verdicts import CORRELATION, ERROR, Claim, Measure, direction
 
 _NAMES = {
     "independent": "the independent divergence",
@@ -20,42 +20,68 @@ _PAPERS = f"family in {[*PUBLISHED['dependent']]}"
 _RANKED = f"{_PAPERS} and critics in ('paper', 'none') and evaluation == 'in_sample'"
 _FLATNESS = f"{_PAPERS} and theorem == 'thm6' and method == 'source_only'"
 _DANN = "family == 'digits' and method == 'dann'"
+_LEAST_LEAD = 0.02
+"""Half of the paper's own lead of the dependent divergence over the independent one."""
+_SPEARMAN = correlation("spearman", "divergence", "error_gap")
 
 
 def claims() -> Iterator[Claim]:
     yield from _rankings()
     spread = partial(jackknife, statistic=lambda rows: rows["flatness"].std())
-    for name, value, measure in (("mean", 0.007, mean("flatness")), ("SD", 0.01, spread)):
+    for name, value, decimals, measure in (
+        ("mean", 0.007, 3, mean("flatness")),
+        ("SD", 0.01, 2, spread),
+    ):
         text = f"Figure 3: the {name} of the flatness"
-        yield Claim(text, value, "equals", ERROR, "bounds", _FLATNESS, measure)
+        yield Claim(text, value, "equals", ERROR, "bounds", _FLATNESS, measure, decimals=decimals)
     yield from _adaptability()
     yield from _after_dann()
 
 
 def _rankings() -> Iterator[Claim]:
-    spearman = correlation("spearman", "divergence", "error_gap")
+    pearson = correlation("pearson", "divergence", "error_gap")
     for kind, published in PUBLISHED.items():
+        experiments = {"we follow the text's Spearman, not the released code's Pearson": pearson}
+        if kind == "germain":
+            experiments["our linear Gibbs models are stochastic"] = (
+                _with_deterministic_linear_models
+            )
         for family, value in published.items():
             where = f"{_RANKED} and kind == '{kind}'"
             where += "" if family == "all" else f" and family == '{family}'"
-            text = f"Table 1: Spearman of {_NAMES[kind]} with the error gap, {family}"
-            yield Claim(text, value, "equals", CORRELATION, "divergences", where, spearman)
+            yield Claim(
+                f"Table 1: Spearman of {_NAMES[kind]} with the error gap, {family}",
+                value,
+                "equals",
+                CORRELATION,
+                "divergences",
+                where,
+                _SPEARMAN,
+                decimals=2,
+                experiments=experiments,
+            )
     for kind in ("independent", "dependent"):
         text = f"Table 1: {_NAMES[kind]} ranks the error gap (Spearman)"
         where = f"{_RANKED} and kind == '{kind}'"
-        yield Claim(text, 0, "above", CORRELATION, "divergences", where, spearman)
+        yield direction(text, "above", CORRELATION, "divergences", where, _SPEARMAN)
     for baseline in ("independent", "black_box"):
         text = f"Table 1: the dependent divergence ranks better than {_NAMES[baseline]} (its lead)"
-        yield Claim(text, 0, "above", CORRELATION, "divergences", _RANKED, _lead_over(baseline))
+        lead = _lead_over(baseline)
+        yield Claim(text, _LEAST_LEAD, "above", CORRELATION, "divergences", _RANKED, lead)
+
+
+def _with_deterministic_linear_models(rows: pd.DataFrame) -> Interval:
+    """As in the released code. Two draws of such a model never disagree."""
+    return _SPEARMAN(rows.assign(divergence=rows["divergence"].mask(rows["model"] == "linear", 0)))
 
 
 def _lead_over(baseline: str) -> Measure:
     def lead(rows: pd.DataFrame) -> float:
-        ours, theirs = (rows[rows["kind"] == kind] for kind in ("dependent", baseline))
-        if min(ours["divergence"].nunique(), theirs["divergence"].nunique()) < 2:
-            return math.nan
-        ranks = [part["divergence"].corr(part["error_gap"], "spearman") for part in (ours, theirs)]
-        return float(ranks[0] - ranks[1])
+        ours, theirs = (
+            across_pairs(rows[rows["kind"] == kind], "spearman", "divergence", "error_gap")
+            for kind in ("dependent", baseline)
+        )
+        return ours - theirs
 
     return partial(jackknife, statistic=lead)
 
@@ -70,9 +96,8 @@ def _adaptability() -> Iterator[Claim]:
         f"{_PAPERS} and kind == 'sample_dependent'",
         mean("adaptability < 0.1"),
     )
-    yield Claim(
+    yield direction(
         "Figure 4: the sample-independent adaptability is larger (the difference)",
-        0,
         "above",
         ERROR,
         "adaptability",
@@ -83,45 +108,40 @@ def _adaptability() -> Iterator[Claim]:
 
 def _after_dann() -> Iterator[Claim]:
     at_one_prior = f"{_DANN} and prior_sd == 0.01 and divergence_kind == "
-    yield Claim(
+    yield direction(
         "Figure 2: the restricted adaptability falls as the KL rises (Spearman)",
-        0,
         "below",
         CORRELATION,
         "bounds",
         at_one_prior + "'restricted_dependent'",
         trend("kl", "adaptability"),
     )
-    yield Claim(
+    yield direction(
         "Figure 2: DANN lowers the dependent divergence (the change)",
-        0,
         "below",
         ERROR,
         "dann",
         _DANN,
         mean("divergence - divergence_before"),
     )
-    yield Claim(
+    yield direction(
         "Figure 2: it does so less as the KL rises (Spearman of the divergence)",
-        0,
         "above",
         CORRELATION,
         "bounds",
         at_one_prior + "'dependent'",
         trend("kl", "critic_divergence"),
     )
-    yield Claim(
+    yield direction(
         "Figure 8: the flatness falls as the KL rises (Spearman)",
-        0,
         "below",
         CORRELATION,
         "bounds",
         at_one_prior + "'dependent'",
         trend("kl", "flatness"),
     )
-    yield Claim(
+    yield direction(
         "Figure 8: the flatness rises with the prior's SD (Spearman)",
-        0,
         "above",
         CORRELATION,
         "bounds",
@@ -135,5 +155,6 @@ def _after_dann() -> Iterator[Claim]:
         CORRELATION,
         "dann",
         _DANN,
-        mean("target_error < target_error_before"),
+        mean(f"target_error < target_error_before - {ERROR.least_effect}"),
+        f"a fall counts from {ERROR.least_effect}",
     )

@@ -1,40 +1,28 @@
-"""Claims, their intervals, and the rule that gives their verdicts."""
+"""Claims, and the rule that gives their verdicts."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from shiftbound.pipeline.analyses.common.columns import DOMAINS
-from shiftbound.pipeline.artifacts import NOT_ALIGNED
+from shiftbound.pipeline.claims.intervals import Interval
 
 Tables = dict[str, pd.DataFrame]
 """A study's tidy tables, by name."""
 Relation = Literal["equals", "above", "below"]
-_ENOUGH_PAIRS = 3
+Measure = Callable[[pd.DataFrame], Interval]
 
 
 class Scale(NamedTuple):
     widest: float
-    """The widest interval that can settle a number."""
-    slack: float
-    """How far outside the interval a published number may lie."""
+    """The widest interval that can reproduce a number."""
+    least_effect: float
+    """What a finding in words must show, unless it names a threshold of its own."""
 
 
-CORRELATION, ERROR = Scale(0.3, 0.05), Scale(0.05, 0.01)
-
-
-class Interval(NamedTuple):
-    measured: float
-    low: float
-    high: float
-
-
-Measure = Callable[[pd.DataFrame], Interval]
+CORRELATION, ERROR = Scale(0.3, 0.1), Scale(0.05, 0.01)
 
 
 @dataclass(frozen=True)
@@ -49,52 +37,48 @@ class Claim:
     """A pandas query for the rows of the tidy table that the claim is about."""
     measure: Measure
     note: str = ""
+    decimals: int = 3
+    """To which the paper rounds its number."""
+    experiments: Mapping[str, Measure] = field(default_factory=dict)
+    """From a possible cause of a difference to the same statistic with that cause removed."""
 
-    def rows(self, tables: Tables) -> pd.DataFrame:
-        rows = tables.get(self.table, pd.DataFrame())
-        if "note" in rows:  # such a run has no number to judge
-            rows = rows[rows["note"] != NOT_ALIGNED]
-        return rows.query(self.where) if self.where and len(rows) else rows
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.query(self.where) if self.where and len(table) else table
+
+
+def direction(
+    text: str,
+    side: Literal["above", "below"],
+    scale: Scale,
+    table: str,
+    where: str,
+    measure: Measure,
+) -> Claim:
+    """A finding in words: that the statistic is on one side of 0, by the scale's least effect."""
+    threshold = scale.least_effect if side == "above" else -scale.least_effect
+    return Claim(text, threshold, side, scale, table, where, measure)
 
 
 def verdict(claim: Claim, found: Interval) -> str:
-    """A number needs a narrow interval. A finding in words only needs one that is on one side."""
-    if math.isnan(found.measured):
-        return "not run"
-    narrow = found.high - found.low <= claim.scale.widest
+    """Judge a claim by a 95% interval.
+
+    A number differs if the interval excludes it, allowing for the paper's rounding. It is
+    reproduced if an interval of at most `claim.scale.widest` holds it. A finding in words is
+    reproduced or differs if the interval is wholly on one side of its threshold.
+
+    Returns
+    -------
+    str
+        "reproduced", "differs", or in any other case, "inconclusive".
+    """
+    if math.isnan(found.low):
+        return "inconclusive"
     low, high = found.low - claim.published, found.high - claim.published
     if claim.relation == "equals":
-        near = low - claim.scale.slack <= 0 <= high + claim.scale.slack
-        return "inconclusive" if not narrow else "reproduced" if near else "differs"
+        rounding = 0.5 * 10**-claim.decimals
+        if low > rounding or high < -rounding:
+            return "differs"
+        return "reproduced" if high - low <= claim.scale.widest else "inconclusive"
     if claim.relation == "below":
         low, high = -high, -low
-    return "reproduced" if low > 0 else "differs" if narrow or high <= 0 else "inconclusive"
-
-
-def jackknife(rows: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> Interval:
-    """A 95% interval from leaving out each pair of domains, or with few of those, each run.
-
-    For a mean over units of one size, this is Student's interval.
-    """
-    if rows.empty:
-        return Interval(math.nan, math.nan, math.nan)
-    pairs = [column for column in DOMAINS if column in rows]
-    few = not pairs or rows.groupby(pairs).ngroups < _ENOUGH_PAIRS
-    seeds = [column for column in ("split_seed", "seed") if few and column in rows]
-    units, whole = rows.groupby([*pairs, *seeds]).ngroup(), float(statistic(rows))
-    if (count := units.nunique()) < 2:
-        return Interval(whole, math.nan, math.nan)
-    without = np.array([statistic(rows[units != unit]) for unit in range(count)])
-    margin = float(stdtrit(count - 1, 0.975) * np.sqrt((count - 1) * without.var()))
-    return Interval(whole, whole - margin, whole + margin)
-
-
-def mean_of(values: Callable[[pd.DataFrame], pd.Series]) -> Measure:
-    """`values` gives a number for each row, or for each run under an index of its labels."""
-
-    def measure(rows: pd.DataFrame) -> Interval:
-        found = values(rows).rename("measured")
-        labelled = found.reset_index() if found.index.nlevels > 1 else rows.assign(measured=found)
-        return jackknife(labelled.dropna(subset="measured"), lambda part: part["measured"].mean())
-
-    return measure
+    return "reproduced" if low > 0 else "differs" if high < 0 else "inconclusive"

@@ -36,19 +36,19 @@ class DataProvider:
     """What planning needs from the world. `key` names the setting to blame for a failure."""
 
     def __init__(self, study: Study, store: Store, device: str) -> None:
-        self._study, self._store, self.device = study, store, device
+        self.study, self._store, self.device = study, store, device
         self.file, self.metadata = cache(self._file), cache(self._metadata)
 
     def new_graph(self) -> Graph:
         return Graph(
             {
                 code.expanduser().resolve(): [self.file(path.expanduser()) for path in read]
-                for code, read in self._study.code_depends_on.items()
+                for code, read in self.study.code_depends_on.items()
             }
         )
 
     def data(self, origin: Origin, key: str) -> File:
-        return self.file(obtain(origin, self._study.data_dir, key))
+        return self.file(obtain(origin, self.study.data_dir, key))
 
     def weights(self, name: str, key: str, revision: str | None) -> File:
         if name == TORCHVISION_WEIGHTS:
@@ -59,7 +59,7 @@ class DataProvider:
         return File(folder, f"{name}@{folder.name}", watched=False)
 
     def precision(self, asked: Precision) -> Precision:
-        chosen = self._study.precision if asked == "auto" else asked
+        chosen = self.study.precision if asked == "auto" else asked
         return hardware.resolve_precision(chosen, self.device)
 
     def _file(self, path: Path) -> File:

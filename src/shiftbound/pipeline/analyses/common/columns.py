@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from shiftbound.pipeline.planning.families import UNSCALED
 from shiftbound.settings.objectives import CONTROL, NOTHING_SWEPT
 
 DOMAINS = ["dataset", "source", "target"]
@@ -38,6 +39,11 @@ def short_trainings(frame: pd.DataFrame) -> pd.Series:
     """Without the prior's SD or the damping, where all the adapted posteriors have the same."""
     varies = frame.loc[frame["method"] != "source_only", ["prior_sd", "damping"]].nunique() > 1
     return trainings(frame, varies["prior_sd"], varies["damping"])
+
+
+def without_unscaled_twins(rows: pd.DataFrame) -> pd.DataFrame:
+    """For what pools all families, so that no pair counts twice."""
+    return rows[~rows["family"].str.endswith(UNSCALED)]
 
 
 def with_learning_check(models: pd.DataFrame) -> pd.DataFrame:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from shiftbound.pipeline.analyses.common.columns import PAIR, RUN
+from shiftbound.pipeline.analyses.common.columns import PAIR, RUN, without_unscaled_twins
 from shiftbound.pipeline.analyses.common.correlations import correlate
 from shiftbound.pipeline.analyses.comparisons.rows import GermainRow
+from shiftbound.pipeline.planning.families import UNSCALED
 from shiftbound.pipeline.planning.rows import DivergenceRow, ModelRow
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.table import NOT_AVAILABLE, Table
@@ -21,7 +22,8 @@ PUBLISHED = {
 STATISTIC = ["kind", "critics", "evaluation"]
 _METHOD = (
     "Correlation with the absolute gap between source and target error, over all rows (pair, "
-    "model, seeds). Brackets hold 95% bootstrap intervals over pairs."
+    "model, seeds). Brackets hold 95% bootstrap intervals over pairs: what other pairs might "
+    "give. The table of claims holds the pairs fixed."
 )
 
 
@@ -67,7 +69,7 @@ def findings(table: pd.DataFrame) -> Iterator[str]:
 
 def _correlations(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.dropna(subset="error_gap")
-    both = pd.concat([rows.assign(family="all"), rows])
+    both = pd.concat([without_unscaled_twins(rows).assign(family="all"), rows])
     return pd.DataFrame(
         dict(zip([*STATISTIC, "family"], key, strict=True))
         | correlate(
@@ -81,7 +83,10 @@ def _correlations(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _with_published(table: pd.DataFrame) -> pd.DataFrame:
     published = pd.Series(
-        [PUBLISHED.get(row.kind, {}).get(row.family) for row in table.itertuples()],
+        [
+            PUBLISHED.get(row.kind, {}).get(row.family.removesuffix(UNSCALED))
+            for row in table.itertuples()
+        ],
         table.index,
         float,
     )
