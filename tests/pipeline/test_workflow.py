@@ -28,6 +28,7 @@ def labelled_axes(monkeypatch):
     def checked(canvas, name, title, caption):
         assert all(axes.get_xlabel() for axes in canvas.axes) and canvas.axes[0].get_ylabel(), name
         assert "figure" in (title + caption).lower(), name
+        assert "_" not in title + "".join(axes.get_title() for axes in canvas.axes), name
         return finish(canvas, name, title, caption)
 
     monkeypatch.setattr(Canvas, "finish", checked)
@@ -90,9 +91,9 @@ def test_snakemake_refuses_a_bad_config_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_planning_does_not_import_torch(tmp_path):
+def test_planning_imports_neither_torch_nor_what_draws(tmp_path):
     code = f"import sys, shiftbound.pipeline.workflow as w; w.prepare({tiny(tmp_path)}); "
-    code += "sys.exit('torch' in sys.modules)"
+    code += "sys.exit(' '.join({'torch', 'matplotlib', 'seaborn'} & {*sys.modules}) or 0)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -1,22 +1,23 @@
-"""A finished figure, and the style that all figures share."""
+"""A finished figure, and the style that all figures share.
+
+Planning a study imports every module that draws, so Matplotlib and seaborn are imported on use.
+"""
 
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
-import matplotlib.figure
-import seaborn as sns
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 PALETTE = [f"C{index}" for index in range(10)]
 """Matplotlib's names for the colours of whichever palette `style` has set."""
+MARKERS = "osD^vP*X"
 _NARROWEST_PANEL = 2.2
 _SIZE: ContextVar[tuple[float | None, float | None]] = ContextVar("size", default=(None, None))
 
@@ -48,6 +49,8 @@ class Canvas:
         share_x: bool = False,
         share_y: bool = False,
     ) -> None:
+        import matplotlib.figure
+
         total_width, row_height = _SIZE.get()
         columns = min(columns, panels)
         if total_width:
@@ -64,6 +67,8 @@ class Canvas:
             unused.remove()
 
     def finish(self, name: str, title: str, caption: str) -> Figure:
+        import matplotlib as mpl
+
         entries: dict[str, Any] = {}
         for axes in self.axes:
             entries |= dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
@@ -74,8 +79,8 @@ class Canvas:
         # Seaborn puts the names of its variables among the entries, with no marker.
         entries = {text: h for text, h in entries.items() if not _is_blank(h)}
         if entries:
-            # In inches: a handle and its gaps take 4.5 em, and a letter about half of one.
-            entry = mpl.rcParams["legend.fontsize"] / 72 * (4.5 + 0.52 * max(map(len, entries)))
+            # In inches: a handle and its gaps take 4.5 em, and a letter about .6.
+            entry = mpl.rcParams["legend.fontsize"] / 72 * (4.5 + 0.6 * max(map(len, entries)))
             columns = max(1, int(self.figure.get_figwidth() / entry))
             self.figure.legend(
                 [*entries.values()],
@@ -96,6 +101,8 @@ def file_name(name: str) -> str:
 
 
 def _is_blank(handle: object) -> bool:
+    from matplotlib.lines import Line2D
+
     return isinstance(handle, Line2D) and not (handle.get_marker() or handle.get_markersize())
 
 
@@ -112,6 +119,9 @@ def style(
     `width` is a figure's and `height` that of a row of its panels, in inches. `font_size` is in
     points.
     """
+    import matplotlib as mpl
+    import seaborn as sns
+
     chosen = sns.color_palette(palette)
     # A short palette is filled up, so that two things in one figure never share a colour.
     spare = [colour for colour in sns.color_palette("colorblind") if colour not in chosen]
@@ -133,11 +143,21 @@ def colours(names: Sequence[str]) -> dict[str, str]:
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(dict.fromkeys(names))}
 
 
-def diagonal(axes: Axes) -> None:
+def diagonal(axes: "Axes") -> None:
     axes.plot([0, 1], [0, 1], color="0.4", linestyle="--", linewidth=0.8)
 
 
-def plain_log_axis(axes: Axes) -> None:
+def histogram(
+    axes: "Axes", values: Iterable[float], edges: Iterable[float], colour: str, label: str = ""
+) -> None:
+    """One outline, which draws far faster than a bar for each bin."""
+    axes.hist(
+        [*values], [*edges], histtype="stepfilled", color=colour, alpha=0.6, lw=0, label=label
+    )
+    axes.locator_params(axis="y", integer=True)
+
+
+def plain_log_axis(axes: "Axes") -> None:
     """A scale that is logarithmic above 1 and reaches 0, for a KL."""
     axes.set_xscale("symlog", linthresh=1, subs=[2, 5])
     low, high = axes.dataLim.intervalx

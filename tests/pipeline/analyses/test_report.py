@@ -6,6 +6,7 @@ from scipy import stats
 from shiftbound.pipeline.analyses.common import correlations
 from shiftbound.pipeline.analyses.common.columns import RUN
 from shiftbound.pipeline.analyses.common.regret import regret
+from shiftbound.pipeline.analyses.common.titles import title
 from shiftbound.pipeline.page import warnings
 from shiftbound.rendering.page import Summary, render_page
 from shiftbound.rendering.table import Table
@@ -75,3 +76,17 @@ def test_regret_against_the_best_and_against_source_error():
     found = table.tidy.iloc[0]
     assert found[["by_proxy", "by_source", "best"]].tolist() == [1, 3, 2]
     assert found[["proxy_regret", "source_regret"]].tolist() == pytest.approx([0.05, 0.2])
+
+
+def test_the_interval_of_a_mean_resamples_whole_clusters():
+    values = np.random.default_rng(0).normal(size=200)
+    low, high = correlations.mean_interval(values.repeat(9), np.arange(200).repeat(9))
+    assert (low, high) == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval(), abs=0.02
+    )
+    assert np.isnan(correlations.mean_interval(values, np.arange(200) % 2)).all()
+
+
+def test_a_title_is_no_config_key():
+    keys = ["mnist_m_noisy", "office31", "discourse_a_mean", "my_dockets"]
+    assert [*map(title, keys)] == ["MNIST-M noisy", "Office-31", "Discourse A mean", "My dockets"]

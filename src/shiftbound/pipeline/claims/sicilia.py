@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from shiftbound.pipeline.analyses.bounds.tables import PUBLISHED_FLATNESS
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
 from shiftbound.pipeline.claims.intervals import Interval, jackknife
 from shiftbound.pipeline.claims.statistics import across_pairs, correlation, difference, mean, trend
@@ -29,8 +30,8 @@ def claims() -> Iterator[Claim]:
     yield from _rankings()
     spread = partial(jackknife, statistic=lambda rows: rows["flatness"].std())
     for name, value, decimals, measure in (
-        ("mean", 0.007, 3, mean("flatness")),
-        ("SD", 0.01, 2, spread),
+        ("mean", PUBLISHED_FLATNESS[0], 3, mean("flatness")),
+        ("SD", PUBLISHED_FLATNESS[1], 2, spread),
     ):
         text = f"Figure 3: the {name} of the flatness"
         yield Claim(text, value, "equals", ERROR, "bounds", _FLATNESS, measure, decimals=decimals)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN
+from shiftbound.pipeline.analyses.common.correlations import TIE_DECIMALS
 from shiftbound.pipeline.claims.intervals import Interval, jackknife
 from shiftbound.pipeline.claims.verdicts import Measure
 
@@ -79,6 +80,7 @@ def _mean_of(values: Callable[[pd.DataFrame], pd.DataFrame]) -> Measure:
 
 
 def _correlation(first: pd.Series, second: pd.Series, method: Method) -> float:
+    first, second = first.round(TIE_DECIMALS), second.round(TIE_DECIMALS)
     if min(first.nunique(), second.nunique()) < 2:
         return math.nan
     return float(first.rank().corr(second.rank()) if method == "spearman" else first.corr(second))

@@ -12,6 +12,7 @@ from shiftbound.pipeline.cache.graph import Code, Cost, Graph, Parameters, Task
 from shiftbound.pipeline.planning.rows import Row, Rows
 from shiftbound.pipeline.tasks import rendering
 from shiftbound.pipeline.tasks.collecting import Collected, Frames
+from shiftbound.rendering.figure import file_name
 from shiftbound.settings.study import Figures
 
 if TYPE_CHECKING:
@@ -80,8 +81,6 @@ class Outputs:
         **named: Parameters.kwargs,
     ) -> None:
         """Plan `figures/<name>.png` and `.pdf`. `make` gets the rows and any plain arguments."""
-        from shiftbound.rendering.figure import file_name
-
         name = file_name(name)
         rows, cost = self._inputs(kinds)
         self.figures[name] = self._graph.stub(rendering.figure, "report", cost)(

@@ -1,7 +1,5 @@
 """The error of the estimate and the width of the interval, against labels spent."""
 
-import seaborn as sns
-
 from shiftbound.pipeline.analyses.audit.rows import AuditRow
 from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.tasks.collecting import Frames
@@ -37,7 +35,8 @@ def figure(frames: Frames) -> Figure:
         rows["label_free_error"].mean(), color="0.4", linestyle="--", label="no labels"
     )
     for axes, (column, title) in zip(canvas.axes, titles.items(), strict=True):
-        sns.lineplot(rows, x="labels", y=column, hue="sampling", marker="o", errorbar=None, ax=axes)
+        for sampling, line in rows.groupby("sampling"):
+            axes.plot(line.groupby("labels")[column].mean(), "o-", label=sampling)
         axes.set(xlabel="labels spent", ylabel=title, xlim=(0, None), ylim=(0, None))
     caption = f"Means over the cases with that many rows; lower is better. {_INTERVALS}"
     return canvas.finish("audit", "Error and width against labels spent", caption)

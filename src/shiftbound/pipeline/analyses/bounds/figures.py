@@ -1,19 +1,23 @@
 """Figures of the bounds."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
-import seaborn as sns
-from matplotlib.axes import Axes
 
 from shiftbound.pipeline.analyses.bounds.rows import BoundRow
-from shiftbound.pipeline.analyses.bounds.tables import VARIANTS, named
-from shiftbound.pipeline.analyses.common.columns import RUN, method_names, pair_names
+from shiftbound.pipeline.analyses.bounds.tables import PUBLISHED_FLATNESS, VARIANTS, named
+from shiftbound.pipeline.analyses.common.columns import RUN, method_names, without_unscaled_twins
+from shiftbound.pipeline.analyses.common.kl_curves import against_kl, with_line_names
+from shiftbound.pipeline.analyses.common.titles import pair_titles, readable
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
 from shiftbound.pipeline.tasks.collecting import Frames
-from shiftbound.rendering.figure import PALETTE, Canvas, Figure, plain_log_axis
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, plain_log_axis
 from shiftbound.rendering.table import averaged
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _SEGMENTS = {
     "source_risk": ("source risk", PALETTE[0]),
@@ -51,7 +55,7 @@ def terms_name(dataset: str, method: str, model: str) -> str:
 
 def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
     bounds = named(frames[BoundRow])
-    bounds["bar"] = pair_names(bounds) + ("\n" + bounds["training"]).where(
+    bounds["bar"] = pair_titles(bounds) + ("\n" + bounds["training"]).where(
         bounds["method"] != "source_only", ""
     )
     bounds.loc[bounds["target_risk"].isna(), "bar"] += "\nno labels: some terms unavailable"
@@ -71,9 +75,10 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
         _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*_SEGMENTS, *marks]))
         axes.set(title=variant, xlabel="error")
     canvas.axes[0].set_ylabel("source → target")
+    data = ", ".join(dict.fromkeys(map(readable, (rows["family"].iloc[0], dataset))))
     return canvas.finish(
         terms_name(dataset, method, model),
-        f"Bounds on {dataset}: {model}"
+        f"Bounds on {data}: the {readable(model)} model"
         + ("" if method == "source_only" else f" after {method_names(rows).iloc[0]}"),
         "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
         "true Gibbs risk on the target, and the ticks are certificates. Past the dashed line "
@@ -82,7 +87,7 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
     )
 
 
-def _stack(axes: Axes, means: pd.DataFrame) -> None:
+def _stack(axes: "Axes", means: pd.DataFrame) -> None:
     lengths = means[[*_SEGMENTS]]
     starts = lengths.cumsum(axis=1) - lengths
     for term, (label, colour) in _SEGMENTS.items():
@@ -101,33 +106,71 @@ def _stack(axes: Axes, means: pd.DataFrame) -> None:
 
 
 def flatness(frames: Frames) -> Figure:
-    bounds = frames[BoundRow].query("theorem == 'thm6' and flatness.notna()")
-    names = bounds["model"] + ", " + method_names(bounds)
-    moments = bounds.groupby(names)["flatness"].agg(
-        lambda rho: f": mean {rho.mean():.3f}, SD {rho.std(ddof=0):.3f}"
-    )
+    rows = _with_flatness(frames)
+    if (rows["method"] == "source_only").any():  # as in the paper
+        rows = rows[rows["method"] == "source_only"]
     canvas = Canvas(1, width=6)
-    rows = bounds.assign(group=names + names.map(moments))
-    sns.histplot(rows, x="flatness", hue="group", multiple="stack", bins=30, ax=canvas.axes[0])
-    canvas.axes[0].set(xlabel="flatness (rho)", ylabel="posteriors")
+    axes, edges = canvas.axes[0], np.linspace(0, max(rows["flatness"].max(), 0.04), 31)
+    by_model = {readable(model): rho for model, rho in rows.groupby("model")["flatness"]}
+    labels = [f"{model}: mean {rho.mean():.3f}" for model, rho in by_model.items()]
+    axes.hist([*by_model.values()], [*edges], stacked=True, histtype="stepfilled", label=labels)
+    axes.locator_params(axis="y", integer=True)
+    for name, (mean, sd), style in (
+        ("all", (rows["flatness"].mean(), rows["flatness"].std(ddof=0)), "-"),
+        ("published", PUBLISHED_FLATNESS, "--"),
+    ):
+        label = f"{name}: mean {mean:.3f}, SD {sd:.2g}"
+        axes.axvline(mean, color="0.2", linestyle=style, label=label)
+    axes.set(xlabel="flatness (rho)", ylabel="posteriors")
     return canvas.finish(
         "sicilia_figure3",
         "Sicilia et al., Figure 3: flatness",
         "Rho is how far the Gibbs risk is from the mean network's, on source plus target. Near 0, "
-        "Theorem 6 costs little. The paper has a mean of .007 and an SD of .01.",
+        "Theorem 6 costs little.",
     )
 
 
 def flatness_against_kl(frames: Frames) -> Figure:
-    bounds = frames[BoundRow].query("theorem == 'thm6' and flatness.notna()")
-    canvas = Canvas(1, width=6, height=3.3)
-    groups = method_names(bounds) + bounds["prior_sd"].map(", prior SD {:g}".format)
-    sns.scatterplot(bounds, x="kl", y="flatness", hue=groups, style=groups, ax=canvas.axes[0])
-    canvas.axes[0].set(xlabel="KL from the prior", ylabel="flatness (rho)")
-    plain_log_axis(canvas.axes[0])
-    return canvas.finish(
+    rows = _with_flatness(frames)
+    adapted = rows[rows["method"] != "source_only"]
+    return (_by_prior(with_line_names(adapted)) if len(adapted) else _unadapted(rows)).finish(
         "sicilia_figure8",
         "Sicilia et al., Figure 8: flatness against KL",
-        "Each point is one posterior on one pair. The paper finds that rho falls with the KL and "
-        "rises with the prior's SD.",
+        "Each dot is a posterior. The paper finds that, for one prior, rho falls as a weaker "
+        "damping lets the KL rise, and that it rises with the prior's SD. "
+        + (
+            "So each prior has its own panel and scale. Lines join a pair's medians over seeds."
+            if len(adapted)
+            else "This study varies neither, so it cannot test that."
+        ),
     )
+
+
+def _with_flatness(frames: Frames) -> pd.DataFrame:
+    return without_unscaled_twins(frames[BoundRow]).query("theorem == 'thm6' and flatness.notna()")
+
+
+def _by_prior(rows: pd.DataFrame) -> Canvas:
+    priors, palette = rows.groupby("prior_sd"), colours(sorted(rows["line"]))
+    canvas = Canvas(len(priors) + (len(priors) > 1))
+    for axes, (prior_sd, of_prior) in zip(canvas.axes, priors, strict=False):
+        against_kl(axes, of_prior, "flatness", palette)
+        axes.set(title=f"Prior SD {prior_sd:g}", ylabel="flatness (rho)", ylim=(0, None))
+    if len(priors) > 1:
+        axes, counts = canvas.axes[-1], rows.groupby("damping")["prior_sd"].transform("nunique")
+        for name, line in rows[counts == counts.max()].groupby("line"):
+            axes.plot(line.groupby("prior_sd")["flatness"].median(), "o-", color=palette[name])
+        axes.set(title="At the same dampings", xlabel="the prior's SD", ylabel="flatness (rho)")
+    return canvas
+
+
+def _unadapted(rows: pd.DataFrame) -> Canvas:
+    priors = rows.groupby("prior_sd")
+    canvas = Canvas(len(priors))
+    for axes, (prior_sd, of_prior) in zip(canvas.axes, priors, strict=True):
+        axes.scatter(of_prior["kl"], of_prior["flatness"], 16, PALETTE[0], linewidths=0)
+        axes.set(
+            title=f"Prior SD {prior_sd:g}", xlabel="KL from the prior", ylabel="flatness (rho)"
+        )
+        plain_log_axis(axes)
+    return canvas

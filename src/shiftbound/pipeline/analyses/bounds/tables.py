@@ -19,6 +19,8 @@ VARIANTS = {
     ("cor1", "restricted_independent"): "Corollary 1, independent",
     ("cor1", "restricted_dependent"): "Corollary 1, dependent",
 }
+PUBLISHED_FLATNESS = (0.007, 0.01)
+"""The mean and the SD in Figure 3 of Sicilia et al."""
 _TOTALS = ["bound", "certificate", "direct_certificate", "test_set_certificate", "target_risk"]
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
+from shiftbound.pipeline.analyses.common.columns import without_unscaled_twins
+from shiftbound.pipeline.analyses.common.titles import title
 from shiftbound.pipeline.analyses.comparisons.rows import AdaptabilityRow, GermainRow
 from shiftbound.pipeline.analyses.comparisons.tables import least_of_seeds
 from shiftbound.pipeline.artifacts import Array
 from shiftbound.pipeline.planning.rows import ModelRow
 from shiftbound.pipeline.tasks.collecting import Frames
-from shiftbound.rendering.figure import Canvas, Figure, colours
+from shiftbound.rendering.figure import PALETTE, Canvas, Figure, histogram
 
 _ADAPTABILITY = (
     "The sample-dependent adaptability is a joint training error; the sample-independent one "
@@ -19,21 +20,22 @@ _ADAPTABILITY = (
 
 def adaptability(frames: Frames) -> Figure:
     least, edges = _least_and_bin_edges(frames)
-    canvas = Canvas(2, share_y=True)
-    for axes, (kind, rows) in zip(canvas.axes, least.groupby("kind"), strict=True):
-        sns.histplot(rows, x="adaptability", bins=edges, ax=axes)
-        axes.set(title=kind, ylabel="pairs and models")
+    canvas, kinds = Canvas(2, share_y=True), without_unscaled_twins(least).groupby("kind")
+    for axes, (kind, rows), colour in zip(canvas.axes, kinds, PALETTE, strict=False):
+        histogram(axes, rows["adaptability"], edges, colour)
+        axes.set(title=title(kind), xlabel="adaptability", ylabel="pairs and models")
     return canvas.finish("sicilia_figure4", "Sicilia et al., Figure 4: adaptability", _ADAPTABILITY)
 
 
 def adaptability_by_dataset(frames: Frames) -> Figure:
     least, edges = _least_and_bin_edges(frames)
-    canvas = Canvas(least["dataset"].nunique())
-    for axes, (dataset, rows) in zip(canvas.axes, least.groupby("dataset"), strict=True):
-        sns.histplot(rows, x="adaptability", hue="kind", bins=edges, ax=axes)
-        axes.set(title=dataset, ylabel="pairs and models")
-    title = "Sicilia et al., Figure 5: adaptability by dataset"
-    return canvas.finish("sicilia_figure5", title, _ADAPTABILITY)
+    canvas = Canvas(least["family"].nunique(), columns=3)
+    for axes, (family, rows) in zip(canvas.axes, least.groupby("family"), strict=True):
+        for (kind, of_kind), colour in zip(rows.groupby("kind"), PALETTE, strict=False):
+            histogram(axes, of_kind["adaptability"], edges, colour, kind)
+        axes.set(title=title(family), xlabel="adaptability", ylabel="pairs and models")
+    heading = "Sicilia et al., Figure 5: adaptability by dataset"
+    return canvas.finish("sicilia_figure5", heading, _ADAPTABILITY)
 
 
 def _least_and_bin_edges(frames: Frames) -> tuple[pd.DataFrame, Array]:
@@ -43,16 +45,15 @@ def _least_and_bin_edges(frames: Frames) -> tuple[pd.DataFrame, Array]:
 
 
 def target_errors(frames: Frames) -> Figure:
-    models = frames[ModelRow]
+    models = without_unscaled_twins(frames[ModelRow])
     compared = models[
         models["dataset"].isin(models.query("state == 'untrained'")["dataset"])
     ].query("note == ''")
-    setting = np.where(compared["scenario"] == "within_domain", "within a domain", "across domains")
-    canvas, palette = Canvas(len(set(setting))), colours(["trained", "untrained"])
+    setting = np.where(compared["scenario"] == "within_domain", "Within a domain", "Across domains")
+    canvas = Canvas(len(set(setting)))
     for axes, (name, rows) in zip(canvas.axes, compared.groupby(setting), strict=True):
-        sns.histplot(
-            rows, x="target_error", hue="state", palette=palette, bins=25, binrange=(0, 1), ax=axes
-        )
+        for (state, of_state), colour in zip(rows.groupby("state"), PALETTE, strict=False):
+            histogram(axes, of_state["target_error"], np.linspace(0, 1, 26), colour, state)
         axes.set(title=name, xlabel="target error", ylabel="models")
     return canvas.finish(
         "sicilia_figure6",
@@ -63,21 +64,16 @@ def target_errors(frames: Frames) -> Figure:
 
 
 def germain(frames: Frames) -> Figure:
-    rows = frames[GermainRow]
+    rows = without_unscaled_twins(frames[GermainRow])
     canvas = Canvas(2, share_x=True, share_y=True)
     titles = {
-        "adaptability": "as estimated",
-        "penalised_adaptability": "with the Monte Carlo penalty",
+        "adaptability": "As estimated",
+        "penalised_adaptability": "With the Monte Carlo penalty",
     }
-    for axes, (column, title) in zip(canvas.axes, titles.items(), strict=True):
-        sns.histplot(
-            rows,
-            x=column,
-            bins=30,
-            binrange=(0, max(1, rows[list(titles)].max(axis=None))),
-            ax=axes,
-        )
-        axes.set(title=title, xlabel="Germain et al.'s adaptability", ylabel="posteriors")
+    edges = np.linspace(0, max(1, rows[list(titles)].max(axis=None)), 31)
+    for axes, (column, heading) in zip(canvas.axes, titles.items(), strict=True):
+        histogram(axes, rows[column], edges, PALETTE[0])
+        axes.set(title=heading, xlabel="Germain et al.'s adaptability", ylabel="posteriors")
     return canvas.finish(
         "sicilia_figure7",
         "Sicilia et al., Figure 7: Germain et al.'s adaptability",

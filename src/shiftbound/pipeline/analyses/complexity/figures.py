@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
-import seaborn as sns
 
-from shiftbound.pipeline.analyses.common.columns import pair_names
 from shiftbound.pipeline.analyses.common.curves import BANDS, curves
+from shiftbound.pipeline.analyses.common.titles import pair_titles
 from shiftbound.pipeline.analyses.complexity.rows import SweepRow, ToyRow, TsneRow
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.figure import Canvas, Figure, colours
@@ -20,6 +19,7 @@ class _SweepFigure:
     lines: Mapping[str, tuple[str, str]]
     """From a label to a sweep and one of its columns. The first must be present."""
     reading: str
+    from_zero: bool = False
 
     @property
     def first_sweep(self) -> str:
@@ -27,15 +27,20 @@ class _SweepFigure:
 
 
 def _errors_of(sweep: str) -> dict[str, tuple[str, str]]:
-    return {"target error": (sweep, "target_error"), "source error": (sweep, "source_error")}
+    return {"target error after DANN": (sweep, "target_error")}
 
 
 SWEEPS = {
     "chuang_figure3": _SweepFigure(
-        "Figure 3b: encoder depth and source error",
-        "encoder depth",
-        {"source error": ("encoder_depth", "source_error")},
-        "The paper finds that the source error barely moves, whatever the target error does.",
+        "Figure 3: what depth moves",
+        "depth of the part that varies",
+        {
+            "target error, by encoder depth": ("encoder_depth", "target_error"),
+            "source error, by encoder depth": ("encoder_depth", "source_error"),
+            "target error, by predictor depth": ("predictor_depth", "target_error"),
+        },
+        "The paper finds that only the target error moves much, and only with the encoder's depth.",
+        from_zero=True,
     ),
     "chuang_figure4": _SweepFigure(
         "Figures 4, 5a, 12 and 13: encoder depth",
@@ -48,6 +53,7 @@ SWEEPS = {
         "encoder width",
         _errors_of("encoder_width"),
         "The paper finds that width matters less than depth.",
+        from_zero=True,
     ),
     "chuang_figure6": _SweepFigure(
         "Figures 6, 12 and 13: the division at fixed depth",
@@ -61,21 +67,22 @@ SWEEPS = {
         {
             "MLP": ("mlp_depth", "target_error"),
             "CNN": ("encoder_depth", "target_error"),
-            "CNN, source only": ("source_only", "target_error"),
         },
         "Target error after DANN. The paper finds the MLP far worse, and worse still when deep.",
     ),
     "chuang_figure14a": _SweepFigure(
-        "Figures 3a and 14a: predictor depth",
+        "Figure 14a: predictor depth",
         "predictor depth",
         _errors_of("predictor_depth"),
         "The encoder is fixed. The paper finds that the predictor matters little.",
+        from_zero=True,
     ),
     "chuang_figure14b": _SweepFigure(
         "Figure 14b: predictor width",
         "predictor width",
         _errors_of("predictor_width"),
         "The encoder is fixed. The paper finds that the predictor matters little.",
+        from_zero=True,
     ),
 }
 
@@ -86,7 +93,7 @@ def sweep(frames: Frames, name: str) -> Figure:
         label: rows.assign(error=rows[column])[rows["sweep"] == swept]
         for label, (swept, column) in figure.lines.items()
     }
-    canvas = curves(lines, "value", figure.axis)
+    canvas = curves(lines, "value", figure.axis, rows, figure.from_zero)
     return canvas.finish(name, f"Chuang et al., {figure.title}", figure.reading + BANDS)
 
 
@@ -95,27 +102,21 @@ def _scatter_by_class(
 ) -> Canvas:
     canvas = Canvas(len(groups), width=3.6, height=3.4)
     for axes, (title, rows) in zip(canvas.axes, groups, strict=True):
-        rows = rows.assign(**{"class": "class " + rows["label"].astype(str)})
-        palette = colours(sorted(rows["class"]))
-        sns.scatterplot(
-            rows,
-            x="x",
-            y=y,
-            hue="class",
-            hue_order=[*palette],
-            palette=palette,
-            style="domain",
-            s=16,
-            linewidth=0,
-            ax=axes,
-        )
+        palette = colours(sorted(rows["label"].astype(str)))
+        for (label, domain), points in rows.groupby([rows["label"].astype(str), "domain"]):
+            marker = "o" if domain == "source" else "x"
+            axes.scatter(points["x"], points[y], 14, palette[label], marker=marker, linewidths=0.8)
+        for domain, marker in (("source", "o"), ("target", "x")):
+            axes.scatter([], [], 14, "0.3", marker=marker, label=domain)
+        for label, colour in palette.items():
+            axes.scatter([], [], 30, colour, marker="s", label=f"class {label}")
         axes.set(title=title, xlabel=axis_names[0], ylabel=axis_names[1])
     return canvas
 
 
 def tsne(frames: Frames) -> Figure:
     rows = frames[TsneRow]
-    titles = rows["encoder"] + " encoder: " + pair_names(rows)
+    titles = rows["encoder"] + " encoder: " + pair_titles(rows)
     return _scatter_by_class(list(rows.groupby(titles)), "y", ("t-SNE 1", "t-SNE 2")).finish(
         "chuang_figure11",
         "Chuang et al., Figure 11: encodings under t-SNE",
@@ -125,10 +126,10 @@ def tsne(frames: Frames) -> Figure:
 
 def toy(frames: Frames) -> Figure:
     rows = frames[ToyRow].query("seed == seed.min()")
-    panels = [("the problem", rows[rows["encoder"] == "linear"])]
+    panels = [("The problem", rows[rows["encoder"] == "linear"])]
     for encoder, group in rows.groupby("encoder"):
         objective, error = group[["objective", "target_error"]].iloc[0]
-        title = f"{encoder} encoder\nobjective {objective:.3f}, target error {error:.2f}"
+        title = f"{encoder.title()} encoder\nobjective {objective:.3f}, target error {error:.2f}"
         panels.append((title, group.assign(x=group["encoding"])))
     canvas = _scatter_by_class(panels, "y", ("encoding", "second input"))
     canvas.axes[0].set_xlabel("first input")

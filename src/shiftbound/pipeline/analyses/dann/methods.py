@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from shiftbound.pipeline.analyses.common.columns import RUN, short_trainings, trainings
+from shiftbound.pipeline.analyses.common.titles import readable
 from shiftbound.pipeline.analyses.dann.adapted import theorem_6
 from shiftbound.pipeline.analyses.dann.over_seeds import (
     as_text,
@@ -140,7 +141,8 @@ def figure(frames: Frames) -> Figure:
         if controls["label"].nunique() == 1:
             axes.axvline(controls["target_risk"].mean(), color="0.4", linestyle="--", linewidth=0.8)
         is_alone = rows.groupby(_GROUP).ngroups == 1
-        axes.set(title=pair if is_alone else f"{dataset}, {model}\n{pair}", xlabel="target risk")
+        title = pair if is_alone else f"{dataset}, {model}\n{pair}"
+        axes.set(title=readable(title), xlabel="target risk")
         axes.locator_params(axis="x", nbins=5)
     canvas.axes[0].set_yticks(range(len(labels)), labels)
     canvas.axes[0].set(ylabel="method", ylim=(len(labels) - 0.5, -0.5))

@@ -3,6 +3,7 @@
 from shiftbound.pipeline.analyses.common.columns import RUN
 from shiftbound.pipeline.analyses.common.curves import BANDS, curves, lines_of
 from shiftbound.pipeline.analyses.common.regret import regret
+from shiftbound.pipeline.analyses.complexity.rows import SweepRow
 from shiftbound.pipeline.analyses.division.rows import DivisionRow
 from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.tasks.collecting import Frames
@@ -13,7 +14,7 @@ from shiftbound.rendering.table import Table
 def report(outputs: Outputs) -> None:
     if DivisionRow in outputs.rows:
         outputs.table("division_regret", [DivisionRow], table)
-        outputs.figure("chuang_figure7", [DivisionRow], figure)
+        outputs.figure("chuang_figure7", [DivisionRow, SweepRow], figure)
 
 
 def table(frames: Frames) -> Table:
@@ -28,7 +29,7 @@ def figure(frames: Frames) -> Figure:
     )
     for level, group in levels:
         lines |= lines_of(group, {"disagreement": f"proxy risk, check division {level}"})
-    return curves(lines, "division", "layers in the encoder").finish(
+    return curves(lines, "division", "layers in the encoder", frames[SweepRow]).finish(
         "chuang_figure7",
         "Chuang et al., Figure 7: choosing the division without labels",
         "The choice works where the worst in-class proxy risk is lowest at the same division as "

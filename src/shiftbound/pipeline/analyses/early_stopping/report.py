@@ -32,7 +32,7 @@ def figure(frames: Frames) -> Figure:
         "disagreement": "proxy risk",
         "source_error": "source error",
     }
-    return curves(lines_of(rows, labels), "epoch", "epoch of DANN").finish(
+    return curves(lines_of(rows, labels), "epoch", "epoch of DANN", from_zero=True).finish(
         "chuang_figure8",
         "Chuang et al., Figure 8: early stopping",
         "A good stopping rule is lowest where the true target error is." + BANDS,

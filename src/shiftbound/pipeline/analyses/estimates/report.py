@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 import pandas as pd
-import seaborn as sns
 
 from shiftbound.pipeline.analyses.common.columns import DOMAINS
+from shiftbound.pipeline.analyses.common.correlations import mean_interval
+from shiftbound.pipeline.analyses.common.titles import readable
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
 from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.planning.outputs import Outputs
 from shiftbound.pipeline.tasks.collecting import Frames
-from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, diagonal
+from shiftbound.rendering.figure import MARKERS, PALETTE, Canvas, Figure, diagonal
 from shiftbound.rendering.table import Table, averaged
 
+_ENDS = ["error_low", "error_high"]
 _NUMBERS = ["estimate", "upper", "target_error", "auroc"]
 
 
@@ -42,11 +44,13 @@ def unlabelled_findings(table: pd.DataFrame) -> Iterator[str]:
 def leaderboard(frames: Frames) -> Table:
     board = _board(frames[EstimateRow])
     caption = (
-        "Mean absolute error of each estimator; how often its upper bound covers the true error, "
-        "and how far from it that lies; and how well it ranks the wrong rows (AUROC). "
+        "Mean absolute error of each estimator, with a 95% bootstrap interval over pairs; how "
+        "often its upper bound covers the true error, and how far from it that lies; and how well "
+        "it ranks the wrong rows (AUROC). "
         "Runs in which no check model aligned have no estimate, and are only counted."
     )
-    return Table("leaderboard", "Estimator leaderboard", caption, board, board)
+    shown = board[["family", "method", "error", *_ENDS, *board.columns[3:].drop(_ENDS)]]
+    return Table("leaderboard", "Estimator leaderboard", caption, board, shown)
 
 
 def leaderboard_findings(table: pd.DataFrame) -> Iterator[str]:
@@ -75,38 +79,44 @@ def _board(rows: pd.DataFrame) -> pd.DataFrame:
         .assign(rows=groups.size(), not_aligned=groups.size() - groups["error"].count())
         .reset_index()
     )
-    board["note"] = board["coverage"].isna().map({True: "no upper bound ", False: ""}) + board[
-        "auroc"
-    ].isna().map({True: "no row ranking", False: ""})
-    return board.sort_values(["family", "error"])
+    ends = pd.DataFrame([_interval(group) for _, group in groups], columns=_ENDS)
+    lacking = {
+        "no upper bound": board["coverage"].isna(),
+        "no row ranking": board["auroc"].isna(),
+        "no interval from under 3 pairs": ends["error_low"].isna(),
+    }
+    board["note"] = ["; ".join(row.index[row]) for _, row in pd.DataFrame(lacking).iterrows()]
+    return board.join(ends).sort_values(["family", "error"])
+
+
+def _interval(rows: pd.DataFrame) -> tuple[float, float]:
+    rows = rows.dropna(subset="error")
+    return mean_interval(rows["error"].to_numpy(), rows.groupby(DOMAINS).ngroup().to_numpy())
 
 
 def leaderboard_figure(frames: Frames) -> Figure:
     rows = frames[EstimateRow].dropna(subset="target_error")
     board, canvas = _board(rows).query("family == 'all'"), Canvas(2, width=4.2, height=3.6)
-    bars, points = canvas.axes
-    sns.barplot(board, x="error", y="method", color=PALETTE[7], ax=bars)
-    bars.set(xlabel="mean absolute error")
-    for position, row in enumerate(board.itertuples()):
-        if row.not_aligned:
-            text = f" on {row.rows - row.not_aligned} of {row.rows} runs"
-            bars.text(0, position, text, verticalalignment="center")
-    best = [*board["method"][:3]]
-    sns.scatterplot(
-        rows[rows["method"].isin(best)],
-        x="estimate",
-        y="target_error",
-        hue="method",
-        style="method",
-        palette=colours(best),
-        s=45,
-        ax=points,
-    )
+    (bars, points), places = canvas.axes, range(len(board))
+    bars.barh(places, board["error"], color="0.75")
+    bars.hlines(places, board["error_low"], board["error_high"], color="black")
+    names = [
+        readable(row.method)
+        + (f"\n({row.rows - row.not_aligned} of {row.rows} runs)" if row.not_aligned else "")
+        for row in board.itertuples()
+    ]
+    bars.set_yticks(places, names)
+    bars.set(xlabel="mean absolute error", ylabel="estimator", ylim=(len(board) - 0.5, -0.5))
+    bars.grid(axis="y", visible=False)
+    for method, colour, marker in zip(board["method"][:3], PALETTE, MARKERS, strict=False):
+        x, y = rows.loc[rows["method"] == method, ["estimate", "target_error"]].to_numpy().T
+        points.scatter(x, y, 20, colour, marker=marker, alpha=0.7, lw=0, label=readable(method))
     diagonal(points)
     points.set(xlabel="estimated error", ylabel="true target error")
     return canvas.finish(
         "leaderboard",
         "Estimator leaderboard",
-        "Left: shorter is better. Right: the three best, one point per pair, model and seed; above "
-        "the diagonal an estimate is too hopeful. It extends Figure 9 of Chuang et al.",
+        "Left: shorter is better, and the lines are 95% bootstrap intervals over pairs. Right: the "
+        "three best, one point per pair, model and seed; above the diagonal an estimate is too "
+        "hopeful. It extends Figure 9 of Chuang et al.",
     )
