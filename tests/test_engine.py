@@ -11,7 +11,7 @@ from shiftbound._support.errors import Diverged
 from shiftbound.measures.divergence import independent_divergence
 from shiftbound.measures.risk import risk
 from shiftbound.networks.cnn import cnn
-from shiftbound.networks.convolution import Conv3x3
+from shiftbound.networks.convolution import Conv3x3, by_winograd
 from shiftbound.networks.dense import linear, mlp
 from shiftbound.networks.products import gram
 from shiftbound.networks.randomness import half_dropout_mask, seeded
@@ -173,7 +173,8 @@ def test_fast_convolution_equals_torch(channels, height, width, padding, pool):
     with seeded(0):
         layer = Conv3x3(channels, 6, padding, pool)
         images = torch.randn(3, channels, height, width, requires_grad=True)
-        ours, theirs = layer(images), nn.MaxPool2d(pool)(nn.Conv2d.forward(layer, images))
+        ours = by_winograd(images, layer.weight, layer.bias, padding, pool)
+        theirs = nn.MaxPool2d(pool)(nn.Conv2d.forward(layer, images))
         direction = torch.randn_like(theirs)
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
     gradients = [
@@ -281,9 +282,10 @@ def test_more_steps_in_an_epoch_read_no_more_values(train):
 
 
 @pytest.mark.parametrize("rows", [1, 256, 600])
-def test_the_gram_matrix_from_its_upper_blocks(rows):
-    inputs = blobs(rows, (7,)).inputs
-    torch.testing.assert_close(gram(inputs), inputs @ inputs.T)
+@pytest.mark.parametrize("threshold", [0, 2.4, 9], ids=["dense", "sparse", "zero"])
+def test_the_gram_matrix_from_its_upper_blocks_or_nonzero_entries(rows, threshold):
+    inputs = nn.functional.hardshrink(blobs(rows, (70,), spread=0).inputs, threshold)
+    torch.testing.assert_close(gram(inputs), inputs @ inputs.T, atol=1e-4, rtol=0)
 
 
 def test_softplus_equals_torchs_far_into_the_tails():

@@ -65,7 +65,8 @@ def test_we_approximate_as_well_as_the_authors_on_pacs(tmp_path, data_dir):
     config = run("configs/authors_pacs.yaml", tmp_path, data_dir=str(data_dir))
     keys = ["source", "target", "model"]
     divergences = table(config, "divergences").groupby([*keys, "kind"]).divergence.mean()
-    adaptability = table(config, "bounds").groupby(keys).adaptability.mean()
+    of_whole_class = table(config, "bounds").query("divergence_kind == 'dependent'")
+    adaptability = of_whole_class.groupby(keys).adaptability.mean()
     for row, (dependent, independent, joint) in AUTHORS.items():
         assert divergences[*row, "dependent"] >= dependent - 0.05
         assert divergences[*row, "independent"] >= independent - 0.05

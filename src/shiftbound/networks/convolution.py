@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, Literal
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from shiftbound.networks.channels_last import Convolution, max_pool
 
@@ -42,25 +42,19 @@ class Conv3x3(Convolution):
 
     def forward(self, input: Tensor) -> Tensor:
         assert self.bias is not None
-        if not input.is_cpu or torch.is_autocast_enabled("cpu"):
-            outputs = super().forward(input)
-        elif self.in_channels <= 3:
-            outputs = _by_patches(input, self.weight, self.bias, self.margin)
-        else:
-            return _by_winograd(input, self.weight, self.bias, self.margin, self.pool)
+        if _winograd_pays(input):
+            return by_winograd(input, self.weight, self.bias, self.margin, self.pool)
+        outputs = super().forward(input)
         return max_pool(outputs) if self.pool == 2 else outputs
 
 
-def _by_patches(images: Tensor, weight: Tensor, bias: Tensor, margin: int) -> Tensor:
-    """With few input channels, one product with all the 3x3 patches is cheaper still."""
-    planes = nn.functional.pad(images, [margin] * 4).permute(1, 2, 3, 0).contiguous()
-    patches = planes.unfold(1, 3, 1).unfold(2, 3, 1).permute(0, 4, 5, 1, 2, 3)
-    columns = patches.reshape(weight[0].numel(), -1)
-    outputs = torch.addmm(bias, columns.T, weight.flatten(1).T.contiguous())
-    return outputs.view(*patches.shape[3:], -1).permute(2, 3, 0, 1)
+def _winograd_pays(images: Tensor) -> bool:
+    """Not against AVX-512 or bfloat16, nor with so few channels that the transforms dominate."""
+    in_float32 = images.is_cpu and not torch.is_autocast_enabled("cpu")
+    return in_float32 and images.shape[1] > 3 and torch.backends.cpu.get_cpu_capability() == "AVX2"
 
 
-def _by_winograd(images: Tensor, weight: Tensor, bias: Tensor, margin: int, pool: int) -> Tensor:
+def by_winograd(images: Tensor, weight: Tensor, bias: Tensor, margin: int, pool: int) -> Tensor:
     rows, channels, height, width = images.shape
     down, across = _tiling(height, margin), _tiling(width, margin).transpose(0, 1)
     tiles_down, tiles_across = down.shape[0], across.shape[1]

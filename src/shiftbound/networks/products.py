@@ -2,8 +2,10 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 _GRAM_BLOCK = 256
+_SPARSE_SHARE = 0.05
 
 
 def product_dtype(like: Tensor) -> torch.dtype:
@@ -14,9 +16,24 @@ def product_dtype(like: Tensor) -> torch.dtype:
 
 def gram(rows: Tensor) -> Tensor:
     """`rows @ rows.T`. It is symmetric, so only the blocks from the diagonal on are multiplied."""
+    if rows.is_cpu and rows.dtype == torch.float32 and _is_sparse(rows):
+        return _sparse_gram(rows)
     matrix = rows.new_empty(len(rows), len(rows))
     for start in range(0, len(rows), _GRAM_BLOCK):
         block = slice(start, start + _GRAM_BLOCK)
         products = rows[block] @ rows[start:].T
         matrix[block, start:], matrix[start:, block] = products, products.T
     return matrix
+
+
+def _is_sparse(rows: Tensor) -> bool:
+    return bool(rows.count_nonzero() <= _SPARSE_SHARE * rows.numel())
+
+
+def _sparse_gram(rows: Tensor) -> Tensor:
+    """For counts of words, say: each row of it is a weighted sum of a few columns."""
+    row, column = rows.nonzero().T.contiguous()
+    starts, columns = torch.searchsorted(row, torch.arange(len(rows))), rows.T.contiguous()
+    return F.embedding_bag(
+        column, columns, starts, mode="sum", per_sample_weights=rows[row, column]
+    )
