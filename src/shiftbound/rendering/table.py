@@ -102,9 +102,7 @@ def read_csv(file: str | Path) -> pd.DataFrame:
     """A table's CSV, read back. Names stay text, even `007` or `NA`."""
     names = ("dataset", "domain", "source", "target", "method", "digest", "rows_digest")
     text = dict.fromkeys(names, "str")
-    return pd.read_csv(
-        file, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    return pd.read_csv(file, dtype=text, keep_default_na=False, na_values=[""])
 
 
 def averaged(frame: pd.DataFrame, by: list[str], columns: list[str]) -> pd.DataFrame:

@@ -61,8 +61,14 @@ def _experiments(claim: Claim, table: pd.DataFrame) -> Iterator[tuple[str, Inter
     if "family" in table and (is_raw := table["family"].str.endswith(UNSCALED)).any():
         families = table["family"].str.removesuffix(UNSCALED)
         raw = table.assign(family=families)[is_raw | ~families.isin(families[is_raw])]
-        if len(rows := claim.rows(raw)) == len(claim.rows(table)):  # else more than scale changed
+        # On other pairs or models, more than the scale would have changed.
+        if _cases(rows := claim.rows(raw)) == _cases(claim.rows(table)):
             yield "we scale the inputs", _measured(claim, rows)
+
+
+def _cases(rows: pd.DataFrame) -> set[tuple[str, ...]]:
+    labels = rows.filter(["family", "source", "target", "model", "kind"])
+    return {*labels.itertuples(index=False, name=None)}
 
 
 def _about_interval(claim: Claim, found: Interval, outcome: str) -> str:

@@ -1,4 +1,4 @@
-"""Data first, then every row of every table."""
+"""Each study by itself, then their data, then every row of every table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,9 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from shiftbound._support.errors import InputError
-from shiftbound.pipeline.artifacts import NOT_ALIGNED
-from shiftbound.pipeline.verify.tolerances import NOT_COMPARED, NUMERIC_LABELS, excused, tolerance
+from shiftbound.pipeline.claims.verdicts import Tables
+from shiftbound.pipeline.verify import claims, rows
+from shiftbound.pipeline.verify.consistency import inconsistencies
+from shiftbound.pipeline.verify.labels import number_columns
 from shiftbound.rendering.table import read_csv
+
+_NEEDED = {
+    "data": {"dataset", "domain", "digest", "rows_digest", "rows"},
+    "claims": {"claim", "published", "measured", "low", "high", "verdict"},
+}
 
 
 @dataclass
@@ -17,8 +24,8 @@ class Comparison:
     other_data: list[str] = field(default_factory=list)
     other_results: list[str] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
-    """Adversarial fits that exceed the tolerance while the mean of their dataset and method
-    does not."""
+    """Unstable fits that exceed the tolerance while the mean of their dataset and method
+    does not, and verdicts that a small move changed."""
     compared: int = 0
     left_out: int = 0
     """Rows that rest on other data."""
@@ -29,7 +36,9 @@ class Comparison:
             lines += [f"Different data, so {self.left_out:,} rows were not compared:"]
             lines += [f"  {line}" for line in self.other_data]
         if self.strays:
-            lines += ["Adversarial fits beyond the tolerance, whose dataset and method keep it:"]
+            lines += [
+                "Single unstable fits and close verdicts that moved, which are no differences:"
+            ]
             lines += [f"  {line}" for line in self.strays]
         if self.other_results:
             lines += ["Different results:", *(f"  {line}" for line in self.other_results)]
@@ -38,37 +47,75 @@ class Comparison:
 
 
 def compare(study: Path, reference: Path) -> Comparison:
-    """Both are folders that hold `tables/`."""
-    found, changed = Comparison(), set()
-    for dataset, problem in _other_data(*(_read(folder, "data") for folder in (study, reference))):
-        changed.add(dataset)
-        found.other_data.append(problem)
-    for name in sorted({path.stem for path in reference.glob("tables/*.csv")} - {"data"}):
-        expected = _read(reference, name)
-        comparable = _without(changed, expected)
-        found.compared += len(comparable)
-        found.left_out += len(expected) - len(comparable)
-        if comparable.empty:
-            continue
-        if (study / "tables" / f"{name}.csv").exists():
-            fresh = _without(changed, _read(study, name))
-            _compare_rows(name, fresh, comparable, found)
-        else:
-            found.other_results.append(f"{name}.csv is missing")
+    """Check a study against itself and against a reference.
+
+    Parameters
+    ----------
+    study, reference
+        Folders that hold `tables/`.
+
+    Returns
+    -------
+    Comparison
+        The study verifies if its `other_data` and `other_results` are empty.
+    """
+    fresh, expected = _read_all(study), _read_all(reference)
+    for name in fresh.keys() & expected.keys():
+        _check_numbers(study, name, fresh[name], expected[name])
+    found = compare_tables(fresh, expected)
+    own = [*inconsistencies(fresh), *claims.misjudged(fresh)]
+    theirs = [line for line in inconsistencies(expected) if line not in own]
+    found.other_results[:0] = [*own, *(f"the reference's {line}" for line in theirs)]
     return found
 
 
-def _read(folder: Path, name: str) -> pd.DataFrame:
-    file = folder / "tables" / f"{name}.csv"
+def compare_tables(fresh: Tables, reference: Tables) -> Comparison:
+    found, changed = Comparison(), set()
+    for dataset, problem in _other_data(fresh["data"], reference["data"]):
+        changed.add(dataset)
+        found.other_data.append(problem)
+    for name in sorted(reference.keys() - {"data"}):
+        expected = _without(changed, reference, name, reference[name])
+        found.compared += len(expected)
+        found.left_out += len(reference[name]) - len(expected)
+        if expected.empty:
+            continue
+        if name not in fresh:
+            found.other_results.append(f"{name}.csv is missing")
+            continue
+        table = _without(changed, reference, name, fresh[name])
+        for line, is_stray in (
+            claims.changes(table, expected)
+            if name == "claims"
+            else rows.changes(name, table, expected)
+        ):
+            (found.strays if is_stray else found.other_results).append(line)
+    return found
+
+
+def _read_all(folder: Path) -> Tables:
+    names = {"data", *(path.stem for path in folder.glob("tables/*.csv"))}
+    return {name: _read(folder / "tables" / f"{name}.csv") for name in sorted(names)}
+
+
+def _read(file: Path) -> pd.DataFrame:
     try:
         table = read_csv(file)
     except FileNotFoundError:
         raise InputError(f"There is no {file}. Run the study first, or name its folder.") from None
     except ValueError as error:
         raise InputError(f"{file} is not a table of a study: {error}") from error
-    if name == "data" and not {"dataset", "domain", "digest", "rows_digest", "rows"} <= {*table}:
-        raise InputError(f"{file} lacks the digests of the data. Run the study again.")
+    if absent := _NEEDED.get(file.stem, set()) - {*table}:
+        raise InputError(
+            f"{file} lacks the columns {', '.join(sorted(absent))}. Run the study again."
+        )
     return table
+
+
+def _check_numbers(study: Path, name: str, table: pd.DataFrame, expected: pd.DataFrame) -> None:
+    texts = {*table.select_dtypes(exclude="number")} if len(table) else set()
+    if wrong := [c for c in number_columns(expected) if c in texts and expected[c].notna().any()]:
+        raise InputError(f"{study / 'tables' / name}.csv has text in the column {wrong[0]}.")
 
 
 def _other_data(fresh: pd.DataFrame, expected: pd.DataFrame) -> Iterator[tuple[str, str]]:
@@ -82,54 +129,14 @@ def _other_data(fresh: pd.DataFrame, expected: pd.DataFrame) -> Iterator[tuple[s
             )
 
 
-def _without(datasets: set[str], table: pd.DataFrame) -> pd.DataFrame:
-    """A table that names no dataset pools them all."""
+def _without(datasets: set[str], reference: Tables, name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that rest on none of the datasets."""
+    if name == "claims":
+        return table[~table["claim"].isin(claims.resting_on(datasets, reference))]
     if "dataset" in table:
         return table[~table["dataset"].isin(datasets)]
-    return table[:0] if datasets else table
-
-
-def _compare_rows(
-    name: str, fresh: pd.DataFrame, expected: pd.DataFrame, found: Comparison
-) -> None:
-    columns = [column for column in expected if column not in NOT_COMPARED]
-    if absent := [column for column in columns if column not in fresh]:
-        found.other_results.append(f"{name}.csv lacks the columns {', '.join(absent)}")
-        return
-    numbers = [c for c in expected[columns].select_dtypes("number") if c not in NUMERIC_LABELS]
-    keys = [column for column in columns if column not in numbers]
-    fresh, expected = (_by_label(table, keys) for table in (fresh, expected))
-    for label in expected.index.difference(fresh.index):
-        found.other_results.append(f"{name}.csv, {label}: this row is missing")
-    for label in fresh.index.difference(expected.index):
-        found.other_results.append(f"{name}.csv, {label}: the reference has no such row")
-    expected = expected[expected.index.isin(fresh.index)]
-    # A check model near the limit of alignment can fall on either side of it.
-    flipped = _not_aligned(fresh.loc[expected.index]) != _not_aligned(expected)
-    for label in expected.index[flipped]:
-        found.strays.append(f"{name}.csv, {label}: in one of the two studies {NOT_ALIGNED}")
-    expected = expected[~flipped]
-    for column in numbers:
-        now = pd.to_numeric(fresh.loc[expected.index, column], errors="coerce")
-        before, allowed = expected[column], tolerance(name, column, expected)
-        excess = ((now - before).abs() - allowed).mask(now.isna() & before.isna(), 0)
-        stray = excused(name, expected, excess)
-        for label in expected.index[~(excess <= 0)]:
-            (found.strays if stray[label] else found.other_results).append(
-                f"{name}.csv, {label}: {column} is {now[label]:.4g}, "
-                f"not {before[label]:.4g} ± {allowed[label]:.2g}"
-            )
-
-
-def _not_aligned(table: pd.DataFrame) -> pd.Series:
-    notes = table.reindex(columns=["note"])["note"].astype("str")
-    return notes.str.contains(NOT_ALIGNED, na=False)
-
-
-def _by_label(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Indexed by a readable name for each row. A repeated name gets a number."""
-    rows = table[keys].to_dict("records")
-    words = [[f"{key}={value}".removesuffix(".0") for key, value in row.items()] for row in rows]
-    names = pd.Series([*map(" ".join, words)], dtype="str")
-    repeats = names.groupby(names).cumcount()
-    return table.set_axis(names.where(repeats == 0, names + " #" + (repeats + 1).astype("str")))
+    if "family" in table and datasets:
+        labelled = (each for each in reference.values() if {"dataset", "family"} <= {*each})
+        families = {f for each in labelled for f in each["family"][each["dataset"].isin(datasets)]}
+        return table[~table["family"].isin({"all", *families})]
+    return table if name == "chuang_toy" or not datasets else table[:0]

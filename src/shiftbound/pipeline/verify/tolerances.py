@@ -1,46 +1,42 @@
-"""How far a number may lie from the reference's.
+"""How far a number, and the mean of a group of them, may lie from the reference's.
 
 Other hardware rounds differently and can draw other dropout masks, so a fit moves about as it
 would under a new seed. An adversarial fit can settle somewhere else altogether.
+docs/evaluation.md gives the measurements behind these values.
 """
 
-import numpy as np
+from typing import NamedTuple
+
 import pandas as pd
 
-NUMERIC_LABELS = frozenset(
-    {"source_half", "target_half", "split_seed", "seed", "prior_sd", "damping"}
-    | {"value", "division", "second_level", "epoch", "labels"}
-)
-"""With the columns of text, these say which row is which."""
-NOT_COMPARED = frozenset(
-    {
-        "note",
-        "scenario",
-        "verdict",
-        "learned",
-        "two_classes",
-        "restarts",
-        "feasible_epochs",
-        "not_aligned",
-    }
-    | {"by_proxy", "by_source", "best", "picked", "low", "high"}
-    | {f"{name}_{end}" for name in ("spearman", "pearson", "difference") for end in ("low", "high")}
-)
-"""Remarks, intervals, and outcomes that flip on a near tie."""
+from shiftbound.pipeline.planning.families import UNSCALED
 
-_EXACT = {"m", "draws", "delta", "rows", "pairs", "count", "source_rows", "target_rows"}
-_USUAL = 0.06
-_BY_COLUMN = (
-    dict.fromkeys(("adaptability", "certificate", "upper", "auroc", "distance"), 0.1)
+
+class Tolerance(NamedTuple):
+    row: float
+    bias: float
+    """What the mean signed change of a group may be, beyond the noise of that mean."""
+
+
+_EXACT = {"m", "draws", "delta", "draws_delta", "hoeffding", "vc_dimension", "count"}
+_EXACT |= {"rows", "pairs", "source_rows", "target_rows"}
+_USUAL = Tolerance(0.06, 0.01)
+_BY_QUANTITY = (
+    dict.fromkeys(
+        ("adaptability", "certificate", "upper", "auroc", "distance"), Tolerance(0.1, 0.015)
+    )
     | dict.fromkeys(
         ("divergence", "certified_divergence", "critic_divergence", "bound", "cost", "inequality"),
-        0.2,
+        Tolerance(0.2, 0.02),
     )
-    | {"width": 0.15}  # rounding makes an audit draw other rows
-    | dict.fromkeys(("spearman", "pearson", "coverage"), 0.3)
+    | dict.fromkeys(("spearman", "pearson", "coverage"), Tolerance(0.3, 0.1))
+    | {"flatness": Tolerance(0.06, 0.003)}
+    | {"width": Tolerance(0.15, 0.03)}  # rounding makes an audit draw other rows
+    | {"kl": Tolerance(0.25, 0.1)}  # in multiples of `unit`
 )
 _ADVERSARIAL_TABLES = (
     "dann",
+    "adapted",
     "selection",
     "proxy_risk",
     "complexity",
@@ -50,37 +46,48 @@ _ADVERSARIAL_TABLES = (
     "chuang",
 )
 _ADVERSARIAL_METHODS = ("dann", "proxy_risk", "self_training", "dis2")
-_ADVERSARIAL_FACTOR = 3
+_UNSTABLE_FACTOR = 3
 
 
-def tolerance(table: str, column: str, reference: pd.DataFrame) -> pd.Series:
-    """For each row of the reference's table."""
-    values = reference[column]
-    if column in _EXACT or column.startswith("published"):
-        return values.abs() * 1e-9
-    if table == "claims":
-        return (reference["high"] - reference["low"]).fillna(np.inf).clip(lower=_USUAL)
+def is_exact(column: str) -> bool:
+    return column in _EXACT or column.startswith("published")
+
+
+def unit(column: str, reference: pd.Series) -> pd.Series | float:
+    """What a change is divided by. A KL spans orders of magnitude, so its change is relative."""
+    return 4 + reference if column == "kl" else 1.0
+
+
+def usual_tolerance(column: str) -> Tolerance:
     quantity = column.removesuffix("_before").removesuffix("_eq16").removesuffix("_thm6")
-    quantity = {"label_free_terms": "bound"}.get(quantity, quantity)
-    usual = 1 + values / 4 if column == "kl" else _BY_COLUMN.get(quantity, _USUAL)
-    return _adversarial(table, reference).map({True: _ADVERSARIAL_FACTOR, False: 1}) * usual
+    return _BY_QUANTITY.get({"label_free_terms": "bound"}.get(quantity, quantity), _USUAL)
+
+
+def row_tolerance(table: str, column: str, reference: pd.DataFrame) -> pd.Series:
+    """For each row of the reference's table."""
+    if is_exact(column):
+        return reference[column].abs() * 1e-9
+    factor = is_unstable(table, reference).map({True: _UNSTABLE_FACTOR, False: 1})
+    return factor * usual_tolerance(column).row * unit(column, reference[column])
 
 
 def excused(table: str, reference: pd.DataFrame, excess: pd.Series) -> pd.Series:
-    """Adversarial rows whose dataset and method keep the tolerance on average.
+    """Unstable rows whose dataset and method keep the tolerance on average.
 
     `excess` is each row's absolute change less its tolerance.
     """
-    adversarial = _adversarial(table, reference)
+    unstable = is_unstable(table, reference)
     labels = reference.reindex(columns=["dataset", "method"]).astype("str")
-    groups = excess.groupby([adversarial, labels["dataset"], labels["method"]], dropna=False)
-    return adversarial & (groups.transform("mean", skipna=False) <= 0)
+    groups = excess.groupby([unstable, labels["dataset"], labels["method"]], dropna=False)
+    return unstable & (groups.transform("mean", skipna=False) <= 0)
 
 
-def _adversarial(table: str, reference: pd.DataFrame) -> pd.Series:
-    labels = reference.reindex(columns=["method", "training"]).astype("str")
+def is_unstable(table: str, reference: pd.DataFrame) -> pd.Series:
+    """Adversarial fits, and those on unscaled inputs, which the fixed schedule suits badly."""
+    labels = reference.reindex(columns=["method", "training", "family"]).astype("str")
     return (
         labels["method"].isin(_ADVERSARIAL_METHODS)
         | labels["training"].str.startswith("DANN", na=False)
+        | labels["family"].str.endswith(UNSCALED, na=False)
         | table.startswith(_ADVERSARIAL_TABLES)
     )
