@@ -1,8 +1,9 @@
-"""Proxy risk of Chuang et al. on ResNet features, in ordinary PyTorch."""
+"""Proxy risk of Chuang et al. on ResNet features, and their DANN on digits, in ordinary PyTorch."""
 
 import copy
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import baseline
 import torch
@@ -13,10 +14,10 @@ from torch.utils.data import DataLoader, RandomSampler, TensorDataset
 Rows = tuple[Tensor, Tensor]
 
 
-def hidden(inputs: int, depth: int) -> list[nn.Module]:
+def hidden(inputs: int, depth: int, outputs: int = 256) -> list[nn.Module]:
     layers: list[nn.Module] = []
-    for width in [inputs] + [256] * (depth - 1):
-        layers += [layer := nn.Linear(width, 256), nn.ReLU()]
+    for width in [inputs] + [outputs] * (depth - 1):
+        layers += [layer := nn.Linear(width, outputs), nn.ReLU()]
         nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
         nn.init.zeros_(layer.bias)
     return layers
@@ -38,24 +39,80 @@ class Dann(nn.Module):
         return -sum(g.log_softmax(1)[:, side].mean() for side, g in enumerate(guesses))
 
 
-def batches(source: Rows, *target: Tensor) -> Iterator[tuple[list[Tensor], list[Tensor]]]:
-    rows = TensorDataset(*target)
-    others = DataLoader(rows, 128, sampler=RandomSampler(rows, num_samples=len(source[0])))
-    return zip(DataLoader(TensorDataset(*source), 128, shuffle=True), others, strict=True)
+def convolutions(channels: list[int], normalised: bool = True) -> list[nn.Module]:
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise(channels):
+        layers.append(layer := nn.Conv2d(inputs, outputs, 3, padding=1))
+        if normalised:
+            layers.append(nn.BatchNorm2d(outputs))
+        else:
+            nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
+        layers.append(nn.ReLU())
+    return layers
+
+
+class DigitDann(Dann):
+    def __init__(self) -> None:
+        nn.Module.__init__(self)
+        self.encoder = nn.Sequential(
+            *(nn.Conv2d(3, 64, 5), nn.BatchNorm2d(64), nn.MaxPool2d(2), nn.ReLU()),
+            *(nn.Conv2d(64, 128, 5), nn.BatchNorm2d(128), nn.MaxPool2d(2), nn.ReLU()),
+            *convolutions([128] * 3),
+        )
+        self.predictor = nn.Sequential(
+            *convolutions([128] * 4),
+            *(nn.Flatten(), nn.Linear(2048, 256), nn.BatchNorm1d(256), nn.ReLU()),
+            nn.Linear(256, 10),
+        )
+        self.discriminator = nn.Sequential(
+            *convolutions([128] + [256] * 5, normalised=False),
+            *(nn.Flatten(), *hidden(4096, 2, 512), nn.Linear(512, 2)),
+        )
+
+
+def train_on_digits(source: Rows, target: Tensor, epochs: int, batch_size: int) -> Dann:
+    model = DigitDann()
+    optimiser = torch.optim.Adam(model.parameters(), 1e-3)
+    for epoch in range(epochs):
+        train_epoch(model, optimiser, source, target, epoch, epochs, 0.1, batch_size)
+    return model
+
+
+def train_epoch(
+    model: Dann,
+    optimiser: torch.optim.Optimizer,
+    source: Rows,
+    target: Tensor,
+    epoch: int,
+    epochs: int,
+    alpha: float = 1.0,
+    batch_size: int = 128,
+) -> None:
+    steps = math.ceil(len(source[0]) / batch_size)
+    for step, ((inputs, labels), (others,)) in enumerate(batches(source, target, batch_size)):
+        optimiser.zero_grad()
+        latent, progress = model.encoder(inputs), (epoch + step / steps) / epochs
+        loss = F.cross_entropy(model.predictor(latent), labels)
+        strength = alpha * baseline.ramp(progress)
+        (loss + model.domain_loss(latent, model.encoder(others), strength)).backward()
+        optimiser.step()
+
+
+def batches(
+    source: Rows, target: Tensor, size: int = 128
+) -> Iterator[tuple[list[Tensor], list[Tensor]]]:
+    rows = TensorDataset(target)
+    others = DataLoader(rows, size, sampler=RandomSampler(rows, num_samples=len(source[0])))
+    return zip(DataLoader(TensorDataset(*source), size, shuffle=True), others, strict=True)
 
 
 def pretrain(source: Rows, validation: Rows, target: Tensor, epochs: int) -> Dann:
     """The model at the last epoch with the least source validation error."""
     model = Dann(target.shape[1], int(source[1].max()) + 1)
     optimiser = torch.optim.Adam(model.parameters(), 3e-4)
-    best, least, steps = model, 1.0, math.ceil(len(source[0]) / 128)
+    best, least = model, 1.0
     for epoch in range(epochs):
-        for step, ((inputs, labels), (others,)) in enumerate(batches(source, target)):
-            optimiser.zero_grad()
-            latent, alpha = model.encoder(inputs), baseline.ramp((epoch + step / steps) / epochs)
-            loss = F.cross_entropy(model.predictor(latent), labels)
-            (loss + model.domain_loss(latent, model.encoder(others), alpha)).backward()
-            optimiser.step()
+        train_epoch(model, optimiser, source, target, epoch, epochs)
         if (error := baseline.error(model, *(part[1::2] for part in validation))) <= least:
             best, least = copy.deepcopy(model), error
     return best

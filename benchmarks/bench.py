@@ -19,6 +19,7 @@ from typing import Any
 
 from speed.cases import CASES, config_of
 
+from shiftbound._support.hardware import resolve_precision
 from shiftbound.pipeline.execution.process import configure_process, peak_megabytes
 
 _FOLDER = Path(__file__).parent
@@ -39,7 +40,10 @@ def main() -> None:
     else:
         with ProcessPoolExecutor(2) as pool:
             [*pool.map(partial(_prepare, options.cases, folders), (0, 1))]
-        rows = [_measure(name, folders) for name in options.cases]
+        rows = []
+        for name in options.cases:  # written as they come, since a whole run is long
+            rows.append(_measure(name, folders))
+            options.out.write_text(json.dumps(rows, indent=1) + "\n")
     options.out.write_text(json.dumps(rows, indent=1) + "\n")
     if problems := [f"{row['case']}: {text}" for row in rows for text in row["disagreements"]]:
         sys.exit("\n".join(["The two sides disagree.", *problems]))
@@ -49,9 +53,9 @@ def _measure(name: str, folders: list[str]) -> dict[str, Any]:
     from speed.agreement import disagreements
 
     baseline_s, distinct_s, expected = _alone(_baseline, name, folders)
-    (ours_s, values, peak), (float32_s, in_float32, _) = (
-        _alone(_ours, name, precision, folders) for precision in ("auto", "float32")
-    )
+    ours_s, values, peak = float32_s, in_float32, _ = _alone(_ours, name, "auto", folders)
+    if resolve_precision("auto", "cpu") != "float32":
+        float32_s, in_float32, _ = _alone(_ours, name, "float32", folders)
     print(
         f"{name}: {ours_s:.1f} s against {baseline_s:.1f} s, {baseline_s / ours_s:.1f}x (aim "
         f"{CASES[name].aim}x); per fit {distinct_s / ours_s:.1f}x; in float32 "
@@ -93,6 +97,7 @@ def _prepare(names: list[str], folders: list[str], half: int) -> None:
 
 
 def _baseline(name: str, folders: list[str]) -> Any:
+    configure_process()  # the same allocator as ours
     from speed.theirs import time_baseline
 
     _import_libraries(name)
@@ -104,6 +109,9 @@ def _ours(name: str, precision: str, folders: list[str], *observer: Any) -> Any:
     configure_process()
     from speed import ours
 
+    from shiftbound.pipeline.execution.torch_settings import configure_torch
+
+    configure_torch("cpu")
     case = CASES[name]
     prepared = ours.Plan(case, config_of(case, precision, *folders))
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,33 +1,54 @@
-"""Time one fit of each architecture against the baseline, on one core or on a GPU."""
+"""Time one pair through the library against the baseline, on one core or on a GPU.
+
+Neither side gets a job's tuning of the allocator or of torch. Each trains the source model, both
+divergences' critics and the adaptability's minimiser. No fit stops early, so both do the same work.
+"""
 
 import argparse
 import time
 from collections.abc import Callable
+from functools import partial
 
 import baseline
 import torch
 
-from shiftbound.networks.cnn import cnn
+import shiftbound as sb
 from shiftbound.networks.dense import linear, mlp
-from shiftbound.networks.stack import Stack
-from shiftbound.settings.schedule import Schedule
-from shiftbound.training.samples import Labelled
-from shiftbound.training.supervised import train_classifier
 
-CASES = [
-    ("linear", linear, 1000, (2048,), 150),
-    ("mlp", mlp, 500, (2048,), 150),
-    ("mlp", mlp, 1000, (2048,), 150),
-    ("mlp", mlp, 2000, (2048,), 150),
-    ("mlp", mlp, 2000, (4096,), 50),
-    ("mlp", mlp, 20_000, (2048,), 5),
-    ("cnn", cnn, 1000, (1, 28, 28), 3),
-]
+CASES = [(linear, 500, 2048, 150), (linear, 5000, 512, 10), (mlp, 500, 2048, 15)]
+"""The architecture, the rows a side, the features and the epochs."""
+CLASSES = 7
 
 
-def seconds(function: Callable[..., object], *arguments: object, **options: object) -> float:
+def ours(start: sb.Stack, source: sb.Labelled, target: sb.Labelled, schedule: sb.Schedule) -> None:
+    model, sides = sb.train_classifier(start, source, schedule), (source, target)
+    unlabelled = [side.unlabelled() for side in sides]
+    sb.dependent_divergence(model, *unlabelled, schedule)
+    sb.independent_divergence(model, *unlabelled, schedule)
+    sb.adaptability(model, *sides, schedule)
+
+
+def theirs(build: baseline.Build, source: sb.Labelled, target: sb.Labelled, epochs: int) -> None:
+    model, schedule = build(), {"epochs": epochs, "stop_error": 0}
+    sides = [(side.inputs, side.labels) for side in (source, target)]
+    baseline.train(model, *sides[0], **schedule)
+    baseline.dependent_divergence(model, build, source.inputs, target.inputs, **schedule)
+    baseline.independent_divergence(build, source.inputs, target.inputs, **schedule)
+    baseline.adaptability(build, *sides, **schedule)
+
+
+def sample(rows: int, width: int, offset: float, device: str) -> sb.Labelled:
+    inputs = torch.randn(rows, width, device=device)
+    return sb.Labelled(inputs + offset, inputs[:, :CLASSES].argmax(1))
+
+
+def plain_network(name: str, width: int, device: str) -> torch.nn.Module:
+    return getattr(baseline, name)((width,), CLASSES).to(device)
+
+
+def seconds(function: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
-    function(*arguments, **options)
+    function(*arguments)
     return time.perf_counter() - start
 
 
@@ -38,19 +59,18 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    print("| model | rows | inputs | epochs | baseline (s) | shiftbound (s) | ratio |")
-    for name, architecture, rows, shape, epochs in CASES:
-        inputs, labels = torch.randn(rows, *shape), torch.randint(10, (rows,))
-        sample = Labelled(inputs.to(options.device), labels.to(options.device))
-        # The first pass warms both sides up. No fit stops early, so both do the same work.
-        for length in (1, epochs):
-            plain = getattr(baseline, name)(shape, 10).to(options.device)
-            theirs = seconds(baseline.train, plain, inputs, labels, epochs=length, stop_error=0)
-            start = Stack.of(architecture(shape, 10)).to(options.device)
-            schedule = Schedule(epochs=length, stop_error=0, precision=options.precision)
-            ours = seconds(train_classifier, start, sample, schedule)
-        case = f"{name} | {rows} | {inputs[0].numel()} | {epochs}"
-        print(f"| {case} | {theirs:.2f} | {ours:.2f} | {theirs / ours:.1f} |")
+    print("| Model | Rows a side | Features | Epochs | Baseline (s) | Ours (s) | Ratio |")
+    for architecture, rows, width, epochs in CASES:
+        sides = [sample(rows, width, offset, options.device) for offset in (0, 0.1)]
+        on_host = [sb.Labelled(side.inputs.cpu(), side.labels.cpu()) for side in sides]
+        build = partial(plain_network, architecture.__name__, width, options.device)
+        start = sb.Stack.of(architecture((width,), CLASSES)).to(options.device)
+        for length in (1, epochs):  # the first pass warms both sides up
+            schedule = sb.Schedule(epochs=length, stop_error=0, precision=options.precision)
+            plain = seconds(theirs, build, *on_host, length)
+            quick = seconds(ours, start, *sides, schedule)
+        case = f"{architecture.__name__} | {rows} | {width} | {epochs}"
+        print(f"| {case} | {plain:.1f} | {quick:.2f} | {plain / quick:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

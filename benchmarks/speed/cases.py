@@ -11,7 +11,7 @@ Selection = tuple[str, Mapping[str, str], tuple[str, ...]]
 @dataclass(frozen=True)
 class Case:
     aim: float
-    """The ratio to reach in bfloat16. In float32 it is half."""
+    """The ratio to reach where bfloat16 is native."""
     datasets: dict[str, dict[str, Any]]
     quantities: Mapping[str, Selection] = field(default_factory=dict)
     """By prefix. Only the tasks behind them run. A case without any computes features."""
@@ -56,15 +56,15 @@ CASES = {
     ),
     "linear": Case(15, {"amazon": _ALL_FITS | {"models": ["linear"], "max_rows": 1000}}, _FITS),
     "mlp": Case(
-        8,
+        10,
         {"pacs": _ALL_FITS | _THREE_OF_PACS | {"models": ["mlp"], "training": {"epochs": 40}}},
         _FITS,
     ),
     "cnn": Case(
-        5, {"digits": _ALL_FITS | _DIGITS | {"max_rows": 500, "training": {"epochs": 6}}}, _FITS
+        6, {"digits": _ALL_FITS | _DIGITS | {"max_rows": 500, "training": {"epochs": 6}}}, _FITS
     ),
     "gibbs": Case(
-        4,
+        6,
         {
             "pacs": _ALL_FITS
             | {"max_rows": 1000, "training": {"epochs": 30}, "models": ["linear", "mlp"]}
@@ -74,7 +74,7 @@ CASES = {
         _WITH_PRIOR,
     ),
     "dann": Case(
-        5,
+        7,
         {
             "digits": _DIGITS
             | {"analyses": ["dann"], "scenarios": ["single_source"]}
@@ -111,11 +111,30 @@ CASES = {
             )
         },
     ),
+    "colour_dann": Case(
+        4,
+        {
+            "digits": {
+                "analyses": ["proxy_risk"],
+                "features": "colour_pixels",
+                "max_rows": 800,
+                "pairs": [["mnist", "usps"], ["usps", "mnist_m"]],
+                "proxy": {"training": {"epochs": 2, "batch_size": 64, "keep": "last"}},
+            }
+        },
+        {
+            "": (
+                "proxy",
+                {"candidate": "dann", "method": "confidence_score"},
+                ("source_error", "target_error"),
+            )
+        },
+    ),
     "resnet": Case(
-        3, {"pacs": _ONE_DOMAIN | {"domains": ["photo"], "max_rows": 256}}, given=("read_domain",)
+        4, {"pacs": _ONE_DOMAIN | {"domains": ["photo"], "max_rows": 256}}, given=("read_domain",)
     ),
     "bert": Case(
-        4,
+        9,
         {
             name: _TEXT | _ONE_DOMAIN | {"features": name}
             for name in ("bert_pooled", "bert_mean", "sentence_bert")

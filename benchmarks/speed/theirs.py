@@ -137,7 +137,23 @@ def proxy(run: Run) -> dict[str, float]:
     }
 
 
-_PROTOCOLS = {"study": study, "gibbs": gibbs, "dann": dann, "proxy": proxy}
+def colour_dann(run: Run) -> dict[str, float]:
+    (source, (target, _), validation, held_out), schedule = run.rows, run.dataset.proxy.training
+    arguments = source, target, schedule.epochs, schedule.batch_size
+    model = run.clock(run.key, baseline_proxy.train_on_digits, *arguments)
+    return {
+        f"{side}_error": run.clock((run.key, side), baseline.error, model, *rows)
+        for side, rows in (("source", validation), ("target", held_out))
+    }
+
+
+_PROTOCOLS = {
+    "study": study,
+    "colour_dann": colour_dann,
+    "gibbs": gibbs,
+    "dann": dann,
+    "proxy": proxy,
+}
 
 
 def time_baseline(name: str, case: Case, config: dict[str, Any]) -> tuple[float, float, Values]:
