@@ -115,17 +115,20 @@ CASES = {
         4,
         {
             "digits": {
-                "analyses": ["proxy_risk"],
+                "analyses": ["complexity"],
                 "features": "colour_pixels",
                 "max_rows": 800,
                 "pairs": [["mnist", "usps"], ["usps", "mnist_m"]],
-                "proxy": {"training": {"epochs": 2, "batch_size": 64, "keep": "last"}},
+                "proxy": {
+                    "training": {"epochs": 2, "batch_size": 64, "keep": "last"},
+                    "sweeps": {"encoder_depths": [4], "fixed_predictor_depth": 3},
+                },
             }
         },
         {
             "": (
-                "proxy",
-                {"candidate": "dann", "method": "confidence_score"},
+                "sweeps",
+                {"sweep": "encoder_depth"},
                 ("source_error", "target_error"),
             )
         },

@@ -11,7 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import shiftbound as sb
 from shiftbound._support.together import run_together
 from shiftbound.measures.critics import margin_pairs, second_best_critics
-from shiftbound.training import engine
+from shiftbound.training.batches import Batch
 from shiftbound.training.samples import Pooled
 
 _ROWS, _WIDTH = 8, 64
@@ -40,19 +40,21 @@ class _Counter(TorchDispatchMode):
 
 
 def operations_per_member_and_step(kind: str, architecture: Any, fits: int) -> float:
-    """From the difference that more steps make, which leaves out the work before and after."""
+    """Between the starts of the second and the third step."""
     rows = sb.Labelled(torch.randn(_ROWS, _WIDTH), torch.arange(_ROWS) % 3)
-    model, counts = sb.Stack.of(architecture((_WIDTH,), 3)), []
-    for batch_size in (_ROWS, 2):
-        schedule = sb.Schedule(epochs=1, batch_size=batch_size, precision="float32")
-        call = partial(FITS[kind], model, rows, schedule)
-        with (
-            patch("shiftbound.networks.dense_fits.is_launch_bound", return_value=True),
-            patch.object(engine, "Batch", wraps=engine.Batch) as batches,
-            _Counter() as counter,
-        ):
-            [*run_together(dict.fromkeys(range(fits), call))]
-        member_steps = sum(len(batch.args[1]) for batch in batches.call_args_list)
-        counts.append((counter.operations, member_steps))
-    (few, few_steps), (many, many_steps) = counts
-    return (many - few) / (many_steps - few_steps)
+    schedule = sb.Schedule(epochs=1, batch_size=2, precision="float32")
+    call = partial(FITS[kind], sb.Stack.of(architecture((_WIDTH,), 3)), rows, schedule)
+    counter, at_each_step, members = _Counter(), [], []
+
+    def noted(*fields: Any) -> Batch:
+        at_each_step.append(counter.operations)
+        members.append(len((batch := Batch(*fields)).members))
+        return batch
+
+    with (
+        patch("shiftbound.networks.dense_fits.is_launch_bound", return_value=True),
+        patch("shiftbound.training.engine.Batch", noted),
+        counter,
+    ):
+        [*run_together(dict.fromkeys(range(fits), call))]
+    return (at_each_step[2] - at_each_step[1]) / members[1]

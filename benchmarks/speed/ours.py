@@ -13,6 +13,7 @@ import pandas as pd
 from shiftbound.commands.run import SNAKEMAKE
 from shiftbound.pipeline.analyses.bounds.rows import BoundRow
 from shiftbound.pipeline.analyses.comparisons.rows import AdaptabilityRow, GermainRow
+from shiftbound.pipeline.analyses.complexity.rows import SweepRow
 from shiftbound.pipeline.analyses.proxy_risk.rows import ProxyRow
 from shiftbound.pipeline.cache.graph import Graph, Task
 from shiftbound.pipeline.cache.store import Store
@@ -37,6 +38,7 @@ _KINDS = {
     "germain": GermainRow,
     "models": ModelRow,
     "proxy": ProxyRow,
+    "sweeps": SweepRow,
 }
 
 

@@ -179,7 +179,8 @@ def _runs(plan: Plan, clock: Clock) -> Iterator[Run]:
         return torch.tensor(found.inputs), torch.tensor(found.labels)
 
     for name, dataset in plan.study.datasets.items():
-        is_proxy, samples = "proxy_risk" in dataset.analyses, plan.samples(name)
+        is_proxy = not {"proxy_risk", "complexity"}.isdisjoint(dataset.analyses)
+        samples = plan.samples(name)
         for model in [dataset.proxy.network] if is_proxy else dataset.models:
             for pair in pairs_of(dataset):
                 names = pair.scenario, pair.source.name, pair.target.name

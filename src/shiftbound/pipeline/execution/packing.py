@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_
 from typing import get_args
@@ -42,6 +42,18 @@ class Job:
         return sum(task.cost.seconds for task in self.tasks)
 
 
+@dataclass(eq=False)
+class _Batch:
+    """The tasks of a job that is being filled."""
+
+    place: Hashable
+    """What they must all have in common."""
+    level: int
+    """How many jobs of its stage it waits for, one after another."""
+    tasks: list[AnyTask] = field(default_factory=list)
+    seconds: float = 0
+
+
 class Packer:
     """Jobs of about a minute, which hold only what has been asked for.
 
@@ -77,10 +89,9 @@ class Packer:
             if (task := pending.pop()) not in unpacked and task not in self._job_of:
                 unpacked.add(task)
                 pending += task.sources
-        batches = self._batches(sorted(unpacked, key=self._order.__getitem__))
-        batch_of = {task: batch for batch in batches for task in batch}
-        for batch in batches:
-            self._job(batch[0], batch_of)
+        batch_of = self._batches(sorted(unpacked, key=self._order.__getitem__))
+        for task in batch_of:
+            self._job(task, batch_of)
         return list(dict.fromkeys(self._job_of[task] for task in wanted))
 
     def priorities(self) -> dict[str, float]:
@@ -95,12 +106,10 @@ class Packer:
                 found[earlier.key] = max(found[earlier.key], found[job.key])
         return found
 
-    def _batches(self, tasks: Sequence[AnyTask]) -> list[list[AnyTask]]:
-        batches: list[list[AnyTask]] = []
-        filling: dict[Hashable, list[AnyTask]] = {}
-        seconds: dict[Hashable, float] = defaultdict(float)
+    def _batches(self, tasks: Sequence[AnyTask]) -> dict[AnyTask, _Batch]:
+        batch_of: dict[AnyTask, _Batch] = {}
+        filling: dict[Hashable, _Batch] = {}
         turns: dict[AnyTask, int] = {}
-        longest = longest_job_seconds(self._study)
         for task in tasks:
             # Stored and missing tasks are kept apart. Counting the turns between the two along a
             # chain, and those back to an earlier stage, keeps jobs from waiting in a circle.
@@ -109,19 +118,30 @@ class Packer:
             turns[task] = turn + (turn % 2 != missing)
             on_gpu = task.gpu and self._device == "cuda"
             place = task.stage, on_gpu, turns[task], self._needed_by[task], _batch_group(task)
-            enough = max(self._length, _SHORTEST_SECONDS) * (_GPU_SPEED if on_gpu else 1)
-            too_long = seconds[place] + task.cost.seconds > longest
-            if place not in filling or seconds[place] >= enough or too_long:
-                filling[place], seconds[place] = [], 0
-                batches.append(filling[place])
-            filling[place].append(task)
-            seconds[place] += task.cost.seconds
-        return batches
+            # A task stays with its inputs if it can, and else goes one level deeper. Were it put
+            # in the next job of their level, all of a stage's jobs could end up in one queue.
+            earlier = {batch_of[s] for s in task.sources if s.stage == task.stage and s in batch_of}
+            level = max((batch.level + 1 for batch in earlier), default=0)
+            choices = [batch for batch in earlier if len(earlier) == 1 and batch.place == place]
+            choices += [filling[place, level]] if (place, level) in filling else []
+            batch = next((each for each in choices if self._has_room(each, task, on_gpu)), None)
+            if batch is None:
+                batch = filling[place, level] = _Batch(place, level)
+            batch.tasks.append(task)
+            batch.seconds += task.cost.seconds
+            batch_of[task] = batch
+        return batch_of
 
-    def _job(self, member: AnyTask, batch_of: dict[AnyTask, list[AnyTask]]) -> Job:
+    def _has_room(self, batch: _Batch, task: AnyTask, on_gpu: bool) -> bool:
+        enough = max(self._length, _SHORTEST_SECONDS) * (_GPU_SPEED if on_gpu else 1)
+        is_full = batch.seconds >= enough and task.cost != Cost()
+        return not is_full and batch.seconds + task.cost.seconds <= longest_job_seconds(self._study)
+
+    def _job(self, member: AnyTask, batch_of: dict[AnyTask, _Batch]) -> Job:
         if member not in self._job_of:
-            tasks = batch_of[member]
-            others = (s for task in tasks for s in task.sources if batch_of.get(s) is not tasks)
+            batch = batch_of[member]
+            tasks = batch.tasks
+            others = (s for task in tasks for s in task.sources if batch_of.get(s) is not batch)
             after = list(dict.fromkeys(self._job(source, batch_of) for source in others))
             resources = resources_of(tasks, self._study, self._device)
             spec = JobSpec(Work.of(tasks, self._graph), resources, [job.key for job in after])
