@@ -36,7 +36,7 @@ def test_the_schema_is_current_and_every_key_is_documented():
     assert keys - words == set()
 
 
-def test_the_readmes_figures_recompute_from_the_committed_cases():
+def test_the_readmes_estimates_recompute_from_the_committed_cases():
     readme, reference = " ".join(PAGES[0].read_text().split()), ROOT / "results/reference"
     cases = pd.read_csv(reference / "leaderboard/tables/table_cases.csv").query(
         "family == 'held_out'"
@@ -45,12 +45,6 @@ def test_the_readmes_figures_recompute_from_the_committed_cases():
     cases["covered"] = cases.upper >= cases.target_error
     means = cases.groupby(["kind", "method", "dataset"])[["miss", "covered"]].mean()
     means = means.groupby(["kind", "method"]).mean()
-    bounds = pd.read_csv(reference / "bounds/tables/bounds.csv").query("target_risk < 0.35")
-    gap = (
-        (bounds.bound - bounds.target_risk)
-        .groupby([bounds.theorem, bounds.divergence_kind])
-        .median()
-    )
     miss = means.miss.map(lambda value: f"{value:.3f}".lstrip("0"))
     for text in (
         f"off by {miss['natural', 'auto']}, level with",
@@ -58,7 +52,5 @@ def test_the_readmes_figures_recompute_from_the_committed_cases():
         f"off by {miss['none', 'auto']} (`cot`, {miss['none', 'cot']})",
         f"by {miss['broken_column', 'auto']} ({miss['broken_column', 'cot']})",
         f"covers {means.covered['natural', 'auto']:.0%}",
-        f"median of {gap['cor1', 'scores']:.2f} above".replace(" 0.", " ."),
-        f"lies {gap['thm6', 'dependent']:.2f} above".replace(" 0.", " ."),
     ):
         assert text in readme

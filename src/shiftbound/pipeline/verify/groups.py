@@ -15,7 +15,8 @@ _SOURCE = ["dataset", "source", "source_half", "model", "split_seed", "seed"]
 _OF_THE_SOURCE = ("source_error", "source_error_before", "source_risk", "kl", "complexity")
 _FALSE_ALARM = 1e-3
 """For a group whose changes are normal noise, before the allowance for bias."""
-_FEWEST_RUNS = 4
+_FEWEST_RUNS = 3
+"""Two errors can move by the same number of rows, and so seem to have no noise."""
 _DISTINCT = {
     "bounds": [("flatness", "0"), ("kl", "0")],
     "dann": [("target_error", "target_error_before"), ("divergence", "divergence_before")],

@@ -7,8 +7,14 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, without_unscaled_twins
+from shiftbound.pipeline.analyses.common.columns import (
+    DOMAINS,
+    RUN,
+    trainings,
+    without_unscaled_twins,
+)
 from shiftbound.pipeline.analyses.common.correlations import TIE_DECIMALS
+from shiftbound.pipeline.analyses.dann.over_seeds import with_pairs
 from shiftbound.pipeline.analyses.dann.rows import SETTING
 
 OR_ELSE = "_or_else"
@@ -77,6 +83,14 @@ def _chuang_table2(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.groupby([*DOMAINS, "candidate"])[["f1_wrong", "f1_right"]].mean().reset_index()
 
 
+def _methods(rows: pd.DataFrame) -> pd.DataFrame:
+    if "theorem" in rows:
+        rows = rows.query("theorem == 'thm6'")
+    named = with_pairs(rows).assign(training=trainings(rows))
+    risks = named.groupby(["dataset", "model", "training", "pair"])["target_risk"]
+    return risks.mean().rename("mean").reset_index()
+
+
 def _best_of(choices: str) -> Summary:
     def summary(rows: pd.DataFrame) -> pd.DataFrame:
         chosen = rows.query(choices).groupby(RUN)["target_error"]
@@ -95,6 +109,8 @@ SUMMARIES: list[tuple[str, str, Summary]] = [
     ("rankings", "divergences", _rankings),
     ("table1", "divergences", _table1),
     ("leaderboard", "estimates", _leaderboard),
+    ("methods", "bounds", _methods),
+    ("methods", "adapted", _methods),
     ("chuang_table1", "proxy_risk", _chuang_table1),
     ("chuang_table2", "error_detection", _chuang_table2),
     ("division_regret", "complexity", _best_of("sweep == 'division'")),

@@ -19,7 +19,7 @@ class Tolerance(NamedTuple):
 
 
 _EXACT = {"m", "draws", "delta", "draws_delta", "hoeffding", "vc_dimension", "count"}
-_EXACT |= {"rows", "pairs", "source_rows", "target_rows"}
+_EXACT |= {"rows", "pairs", "source_rows", "target_rows", "majority_error"}
 _USUAL = Tolerance(0.06, 0.01)
 _BY_QUANTITY = (
     dict.fromkeys(
@@ -29,9 +29,9 @@ _BY_QUANTITY = (
         ("divergence", "certified_divergence", "critic_divergence", "bound", "cost", "inequality"),
         Tolerance(0.2, 0.02),
     )
-    | dict.fromkeys(("spearman", "pearson", "coverage"), Tolerance(0.3, 0.1))
+    | dict.fromkeys(("spearman", "pearson", "coverage"), Tolerance(0.3, 0.02))
     | {"flatness": Tolerance(0.06, 0.003)}
-    | {"width": Tolerance(0.15, 0.03)}  # rounding makes an audit draw other rows
+    | {"width": Tolerance(0.15, 0.02)}  # rounding makes an audit draw other rows
     | {"kl": Tolerance(0.25, 0.1)}  # in multiples of `unit`
 )
 _ADVERSARIAL_TABLES = (

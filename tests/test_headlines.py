@@ -1,0 +1,97 @@
+"""The figures of the README and of the reproduction recompute from committed tables."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from studies import ROOT
+from typer.testing import CliRunner
+
+from shiftbound.cli import app
+from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
+from shiftbound.pipeline.claims.ledger import ledger
+from shiftbound.rendering.table import read_csv
+
+REFERENCE = ROOT / "results/reference"
+
+
+def assert_says(page, *texts):
+    """Pages write .25 for 0.25."""
+    words = " ".join((ROOT / page).read_text().split())
+    assert [text for text in texts if re.sub(r"\b0\.", ".", text) not in words] == []
+
+
+def test_the_bounds():
+    rows = pd.read_csv(REFERENCE / "bounds/tables/bounds.csv")
+    ours, theirs = (rows[rows.theorem == name] for name in ("cor1", "thm6"))
+    mild = [part.query("target_risk < 0.35") for part in (ours, theirs)]
+    gaps = [(part.bound - part.target_risk).median() for part in mild]
+    large = [part.query("target_risk >= 0.35").bound.to_numpy() for part in (ours, theirs)]
+    assert (large[0] > large[1].clip(min=1)).all()
+    assert_says(
+        "README.md",
+        f"the {len(mild[0])} of {len(ours)} pairs",
+        f"median of {gaps[0]:.2f} above",
+        f"lies {gaps[1]:.2f} above",
+        f"the other {len(large[0])} ours is above 1, and the worse",
+    )
+
+
+def test_the_speed():
+    cases = json.loads((ROOT / "benchmarks/results.json").read_text())
+    ratios = {case["case"]: case["baseline_s"] / case["ours_float32_s"] for case in cases}
+    assert_says(
+        "README.md",
+        f"study ran {ratios.pop('study'):.1f} times",
+        f"stages ran {min(ratios.values()):.1f} to {max(ratios.values()):.1f} times",
+    )
+
+
+def counts(claims):
+    """Of numbers and of directions: reproduced, differs, inconclusive and not run."""
+    table = pd.crosstab(claims.relation != "equals", claims.verdict)
+    verdicts = ["reproduced", "differs", "inconclusive", "not run"]
+    return table.reindex(columns=verdicts, fill_value=0).to_numpy().tolist()
+
+
+def test_the_verdicts():
+    tables = {file.stem: read_csv(file) for file in REFERENCE.glob("workstation/tables/*.csv")}
+    bounds = tables["bounds"]  # in format 1, the divergence is the critics'
+    bounds["critic_divergence"] = bounds.get("critic_divergence", bounds.divergence)
+    numbers, directions = counts(ledger(tables).tidy)
+    assert_says(
+        "README.md",
+        f"{numbers[0]} of {sum(numbers)} published numbers, and {numbers[1]} differ",
+        f"{directions[0]} of {sum(directions)} findings in words, and {directions[1]} differ",
+    )
+    rows = [numbers, directions, *counts(tables["claims"])]
+    assert_says("docs/reproduction.md", *(f"| {' | '.join(map(str, row))} |" for row in rows))
+
+
+def test_the_rankings_compare_critics_on_the_same_rows():
+    rows = read_csv(REFERENCE / "workstation/tables/divergences.csv")
+    rows = rows.query("kind == 'dependent' and evaluation == 'in_sample'")
+    for family, published in PUBLISHED["dependent"].items():
+        chosen = rows[rows.family.isin(PUBLISHED["dependent"] if family == "all" else [family])]
+        parts = [chosen[chosen.critics == critics] for critics in ("paper", "guided")]
+        paper, guided = (part.divergence.corr(part.error_gap, "spearman") for part in parts)
+        assert len(parts[0]) == len(parts[1])
+        text = f"| {len(parts[0])} | {paper:.2f} | {guided:.2f} | {published:.2f}"
+        assert_says("docs/reproduction.md", text)
+
+
+@pytest.mark.full
+def test_the_readmes_commands_run_on_files_with_its_columns(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readme, generator = (ROOT / "README.md").read_text(), np.random.default_rng(0)
+    for name, columns in re.findall(r"\| `(\w+\.csv)` \| `(.*)` \|", readme):
+        rows = pd.DataFrame(generator.normal(40, 10, (300, 2)), columns=["age", "income"])
+        rows = rows.assign(prediction=rows.age > 40, label=rows.age + rows.income / 9 > 44.5)
+        rows = rows.assign(region=generator.choice([*"NSW"], 300), week=np.arange(300) // 100)
+        rows[columns.split(",")].to_csv(name, index=False)
+    commands = re.findall(r"^\.venv/bin/shiftbound (\w+ labelled[^#\n]*)", readme, re.M)
+    estimated, audited = (CliRunner().invoke(app, command.split()) for command in commands)
+    assert estimated.exit_code == 0, estimated.output
+    assert audited.exit_code not in (1, 2), audited.output
