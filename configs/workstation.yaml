@@ -75,12 +75,12 @@ datasets:
         - {prior_sd: 0.01, dampings: [0.1, 0.05, 0.025, 0.01, 0]}
         - {prior_sd: 0.05, dampings: [0.1, 0]}
 
-  # Not in the papers: the leaderboard, the guided critics, and what Eq. 16 costs.
+  # Not in the papers: the leaderboard, and what Eq. 16 costs.
   sentences:
     split_seeds: [0]
     scenarios: [single_source]
-    analyses: [bounds, divergences, estimates]
-    divergence: {critics: [paper, guided], monte_carlo_models: [linear], monte_carlo_draws: 20}
+    analyses: [bounds, estimates]
+    divergence: {monte_carlo_models: [linear], monte_carlo_draws: 20}
   office31_estimates: &estimates
     benchmark: office31
     split_seeds: [0]
