@@ -178,6 +178,20 @@ def test_many_classes_with_few_rows_each(has_scores):
     found, truth = run(evidence), true_error(evidence, labels)
     assert abs(found.error - truth) < (truth - evidence.source_error) / 2
     assert found.upper > truth
+    assert explain(evidence).drift > 0.9
+
+
+def test_drift_that_hides_new_priors_raises_the_estimate_and_the_upper_bound():
+    """The model seldom predicts the class that takes over, while a column that it ignores moves."""
+    (rows, labels), (moved, truth) = draw(1500, 0, prior=0.15), draw(1500, 1, prior=0.95)
+    moved[:, 4:] += 0.5
+    evidence = Evidence(
+        Shift(Source(labels, 2, rows), moved), outputs(rows, -6), outputs(moved, -6)
+    )
+    found, error = run(evidence), true_error(evidence, truth)
+    assert explain(evidence).drift > 0.9
+    assert found.error > 2 * evidence.source_error
+    assert found.upper > error > 0.75
 
 
 def test_the_order_of_the_classes_has_no_effect():

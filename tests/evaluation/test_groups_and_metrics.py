@@ -111,6 +111,8 @@ def test_a_broken_period_stands_out_and_leads_the_suspects(monitor, name):
     assert (found.groups.compared_with == "whole source").all()
     assert found.groups.error[4] > found.groups.error.drop(4).max() + 0.1
     assert found.groups.upper[4] > ((model(broken) > 0.5) != TRUTH)[week == 4].mean()
+    assert found.error == pytest.approx(np.mean((model(broken) > 0.5) != TRUTH), abs=0.025)
+    assert found.error == pytest.approx(found.groups.error.mean(), abs=0.02)
     assert np.mean(week[found.group_row_risk.argsort()[-100:]] == 4) > 0.5
 
 

@@ -1,33 +1,38 @@
 """The default estimator, which finds out what kind of shift it faces."""
 
+from dataclasses import astuple
+
 import numpy as np
 
 from shiftbound.estimators import check_models, drift
 from shiftbound.estimators.calibration import with_mean, with_risk
-from shiftbound.estimators.drift import Reading
 from shiftbound.estimators.evidence import Evidence, Finding, remembered
 from shiftbound.estimators.explanation import explain
-from shiftbound.estimators.margins import bounds
-from shiftbound.estimators.posterior import calibration, posterior
-from shiftbound.estimators.priors import reweighted
+from shiftbound.estimators.margins import Bounds, bounds
+from shiftbound.estimators.mixture import stray_parts
+from shiftbound.estimators.readings import Reading, as_calibrated, under_label_shift
 
 _NEGLIGIBLE_WEIGHT = 0.002
 _SUSPECT_ERROR, _SUSPECT_SKILL = 0.01, 0.75
 _DOUBT_UNDER_DRIFT = 0.25
 """The share of a row's risk that is spread evenly, since drift also hides which rows are wrong."""
 _KINDS = {
-    "none": "The target looks like the source, so the source's calibration is taken to hold.",
+    "none": "{} looks like the source, so the source's calibration is taken to hold.",
     "selection": (
-        "The target looks like a part or a new mix of the source, so the source's calibration is "
+        "{} looks like a part or a new mix of the source, so the source's calibration is "
         "taken to hold."
     ),
-    "label_shift": "The target looks like the source with other class priors, which are estimated.",
+    "label_shift": "{} looks like the source with other class priors, which are estimated.",
     "drift": (
-        "The target is no reweighting of the source, so the estimate assumes that the class priors "
+        "{} is no reweighting of the source, so the estimate assumes that the class priors "
         "moved less than the predictions did. Its check models train on the unlabelled rows that "
         "they score."
     ),
 }
+_STRAYS = (
+    "{:.0%} of the rows lie where the source has few or none like them. They are assessed apart, "
+    "as a target of their own."
+)
 _WITHOUT_FEATURES = "Without features, only a shift that shows in the model's outputs is seen."
 _SUSPECT_SOURCE = (
     "The model is almost never wrong on the source, where a check model often is: if it was "
@@ -46,7 +51,9 @@ def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
     `calibrated` applies the source's calibration, as CBPE does. `label_shifted` adapts it to the
     priors that EM finds. `drifted` scores the model against check models that are balanced to
     priors near the source's. A weight is high when source rows, reweighted in that way, match the
-    target within sampling noise. Use it unless you know the kind of shift.
+    target within sampling noise. Rows that crowd where the source has few or none like them are
+    read apart from the rest, and each part counts by its share. Use it unless you know the kind
+    of shift.
 
     Parameters
     ----------
@@ -72,7 +79,7 @@ def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
     0.2
     """
     reading, outputs = mixed_reading(evidence), evidence.on_target
-    limits = bounds(evidence, reading.error, delta)
+    limits = _bounds(evidence, delta)
     risk = 1 - outputs.of_decision(reading.label_probabilities)
     return Finding(
         reading.error,
@@ -87,15 +94,28 @@ def auto(evidence: Evidence, delta: float, seed: int) -> Finding:
 
 @remembered
 def mixed_reading(evidence: Evidence) -> Reading:
-    """The three readings, each by its weight. The rows' mean risk is the error."""
+    """Of each part of the target, by its share. The rows' mean risk is the error."""
+    if not (parts := stray_parts(evidence)):
+        return _reading_of_one_piece(evidence)
+    error, labels = 0.0, np.empty(evidence.on_target.probabilities.shape, np.float32)
+    for part in parts:
+        reading = _reading_of_one_piece(part.evidence)
+        error += part.share * reading.error
+        labels[part.rows] = reading.label_probabilities
+    return Reading(error, labels)
+
+
+@remembered
+def _reading_of_one_piece(evidence: Evidence) -> Reading:
+    """The three readings, each by its weight."""
     kind, outputs = explain(evidence), evidence.on_target
     # Fitted now even if this target has no need of them, so that later targets are quick.
     drift.opinions(evidence.on_source, evidence.shift.source)
     error, total = 0.0, 0.0
     pooled = np.zeros(outputs.probabilities.shape, np.float32)
     for weight, read in (
-        (kind.none + kind.selection, _as_calibrated),
-        (kind.label_shift, _under_label_shift),
+        (kind.none + kind.selection, as_calibrated),
+        (kind.label_shift, under_label_shift),
         (kind.drift, drift.under_drift),
     ):
         if weight > _NEGLIGIBLE_WEIGHT:
@@ -108,26 +128,30 @@ def mixed_reading(evidence: Evidence) -> Reading:
     return Reading(error, with_risk(pooled, outputs.decisions, risk))
 
 
-def _as_calibrated(evidence: Evidence) -> Reading:
-    labels = posterior(evidence)
-    on_source = calibration(evidence.on_source, evidence.shift.source).on_source
-    before = evidence.on_source.of_decision(on_source).mean(dtype=float)
-    after = evidence.on_target.of_decision(labels).mean(dtype=float)
-    return Reading(evidence.source_error + float(before - after), labels)
+def _bounds(evidence: Evidence, delta: float) -> Bounds:
+    if parts := stray_parts(evidence):
+        each = [astuple(_bounds_of_one_piece(part.evidence, delta)) for part in parts]
+        return Bounds(*np.average(each, axis=0, weights=[part.share for part in parts]).tolist())
+    return _bounds_of_one_piece(evidence, delta)
 
 
-def _under_label_shift(evidence: Evidence) -> Reading:
-    labels = reweighted(posterior(evidence), explain(evidence).prior_ratios)
-    return Reading(1 - float(evidence.on_target.of_decision(labels).mean(dtype=float)), labels)
+def _bounds_of_one_piece(evidence: Evidence, delta: float) -> Bounds:
+    return bounds(evidence, _reading_of_one_piece(evidence).error, delta)
 
 
 def _assumptions(evidence: Evidence) -> str:
-    kind, source = explain(evidence), evidence.shift.source
-    sentences = [_KINDS[max(_KINDS, key=lambda name: getattr(kind, name))]]
+    source, parts = evidence.shift.source, stray_parts(evidence)
+    kind = explain(parts[-1].evidence if parts else evidence)
+    likeliest = _KINDS[max(_KINDS, key=lambda name: getattr(kind, name))]
+    sentences = [likeliest.format("The rest" if parts else "The target")]
+    if parts:
+        sentences.insert(0, _STRAYS.format(1 - parts[-1].share))
     if source.features is None:
         sentences.append(_WITHOUT_FEATURES)
     elif evidence.source_error < _SUSPECT_ERROR:
-        checks = check_models.kernel_ridge(source), check_models.second_check_model(source)
-        if max(check_models.skill(model.on_source, source) for model in checks) < _SUSPECT_SKILL:
+        checks = (
+            fit(source) for fit in (check_models.kernel_ridge, check_models.second_check_model)
+        )
+        if all(check_models.skill(model.on_source, source) < _SUSPECT_SKILL for model in checks):
             sentences.append(_SUSPECT_SOURCE)
     return " ".join([*sentences, _BOUNDS])

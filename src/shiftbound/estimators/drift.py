@@ -20,24 +20,20 @@ from shiftbound.estimators.explanation import (
     feature_marginals,
 )
 from shiftbound.estimators.priors import balanced, class_priors, reweighted
+from shiftbound.estimators.readings import Reading, under_label_shift
 
 _TRUST_IN_PRIORS = 0.25
 """How far the priors follow their estimate from the columns, which drift can mislead."""
-_CLUSTERED_DIMENSIONS = 25
-"""With this many independent features, self-training counts as much as the other opinions."""
+_CLUSTERED_DIMENSIONS = 18
+"""Self-training helps only with more independent features than this."""
+_TRUST_IN_LABEL_SHIFT = 0.5
+"""How far the estimate follows a higher one under label shift, when many columns have moved."""
 _SHARED_MISTAKES = 0.15
 """With many classes the opinions share some new mistakes, so the rise is raised by this share."""
 _WITHOUT_SCORES = 0.25
 """Bare decisions show drift only in their shares, so they count for less."""
+_NEARLY_ALL, _NEARLY_AS_GOOD, _GOOD_SKILL = 0.95, 0.8, 0.3
 _VOTE_BLUR, _LEAST_SKILL, _LEAST_WEIGHT = 0.05, 0.02, 0.02
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the target's labels would be under one account of the shift."""
-
-    error: float
-    label_probabilities: Array
 
 
 @dataclass(frozen=True)
@@ -71,6 +67,8 @@ def under_drift(evidence: Evidence) -> Reading:
     present = max(int(np.count_nonzero(priors)), 2)
     missed = _SHARED_MISTAKES * (1 - 2 / present) * (error - evidence.source_error)
     error += max(min(missed, 1 - 1 / present - error), 0)
+    trust = _TRUST_IN_LABEL_SHIFT * _breadth(evidence)
+    error += trust * max(under_label_shift(evidence).error - error, 0)
     return Reading(float(np.clip(error, 0, 1)), pooled)
 
 
@@ -78,10 +76,9 @@ def under_drift(evidence: Evidence) -> Reading:
 def opinions(outputs: Outputs, source: Source) -> list[Opinion]:
     """The classifier's own and the check models', weighted by their squared skill on the source."""
     on_source, on_target = [temperature_scaled(outputs, source)[1]], [_own]
-    if source.features is not None:
-        for model in (check_models.kernel_ridge(source), check_models.second_check_model(source)):
-            on_source.append(model.on_source)
-            on_target.append(partial(_checked, model))
+    for model in _check_models(on_source[0], source):
+        on_source.append(model.on_source)
+        on_target.append(partial(_checked, model))
     skills = np.array([check_models.skill(rows, source) for rows in on_source]).clip(_LEAST_SKILL)
     weights, voting = skills**2, [False] * len(skills)
     if not outputs.has_scores:
@@ -89,8 +86,7 @@ def opinions(outputs: Outputs, source: Source) -> list[Opinion]:
     weights /= weights.sum()
     if source.features is not None:
         _class_effects(source)  # so that no later target waits for it
-        dimensions = feature_marginals(source).freedom
-        share = skills[1] / skills.max() / (1 + (_CLUSTERED_DIMENSIONS / dimensions) ** 2)
+        share = skills[1] / skills.max() * _clustering(source)
         weights = np.append((1 - share) * weights, share)
         on_source.append(_votes(on_source[1]))
         on_target.append(_self_taught)
@@ -113,6 +109,22 @@ def opinions(outputs: Outputs, source: Source) -> list[Opinion]:
     ]
 
 
+def _check_models(own: Array, source: Source) -> list[check_models.CheckModel]:
+    """The second is not fitted where self-training would leave it no weight."""
+    if source.features is None:
+        return []
+    kernel = check_models.kernel_ridge(source)
+    skill, own_skill = (check_models.skill(rows, source) for rows in (kernel.on_source, own))
+    if _clustering(source) > _NEARLY_ALL and skill > max(_NEARLY_AS_GOOD * own_skill, _GOOD_SKILL):
+        return [kernel]
+    return [kernel, check_models.second_check_model(source)]
+
+
+def _clustering(source: Source) -> float:
+    """The weight of self-training, if no other opinion is more skilled."""
+    return max(1 - (_CLUSTERED_DIMENSIONS / feature_marginals(source).freedom) ** 2, 0)
+
+
 def _own(evidence: Evidence) -> Array:
     return calibrated(evidence)[1]
 
@@ -133,6 +145,14 @@ def _votes(probabilities: Array) -> Array:
 def _noise(probabilities: Array) -> float:
     """The expected squared error of the rows' mean."""
     return float(probabilities.var(0).sum() / len(probabilities))
+
+
+def _breadth(evidence: Evidence) -> float:
+    """Near 0 if one column moved alone, as a fault does. New priors move several alike."""
+    if (features := feature_comparison(evidence)) is None:
+        return 0.0
+    moves = np.sort(features.source.column_distances(features.target))[::-1]
+    return float(moves[1:3].sum() / (2 * moves[0] + 1e-12))
 
 
 def _priors_from_columns(evidence: Evidence, priors: Array) -> Array:

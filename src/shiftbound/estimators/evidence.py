@@ -32,6 +32,8 @@ class Shift:
 
     source: Source
     target_features: Array | None = None
+    part_of: "tuple[Shift, Array] | None" = None
+    """A larger target and these rows' places in it, so that work on that is not repeated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,18 @@ class Evidence:
     on_target: Outputs
     others: tuple[tuple[Array, Array], ...] = ()
     """Other models' decisions on the source and on the target."""
+
+    def of_rows(self, rows: Array) -> "Evidence":
+        """With only these rows of the target."""
+        features = self.shift.target_features
+        return Evidence(
+            Shift(
+                self.shift.source, None if features is None else features[rows], (self.shift, rows)
+            ),
+            self.on_source,
+            self.on_target.take(rows),
+            tuple((on_source, on_target[rows]) for on_source, on_target in self.others),
+        )
 
     @property
     def wrong_on_source(self) -> Array:

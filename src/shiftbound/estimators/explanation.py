@@ -14,6 +14,7 @@ from shiftbound.estimators.evidence import Array, Evidence, Outputs, Source, rem
 from shiftbound.estimators.marginals import Marginals, Sample
 from shiftbound.estimators.posterior import calibrated_rows, calibration, check_on_target, posterior
 from shiftbound.estimators.priors import likeliest_prior_ratios
+from shiftbound.measures.check_model import MAX_ROWS
 
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 10_000, 5_000_000, 2000
 _SELECTING_COLUMNS, _CANDIDATES = 2, 3
@@ -58,28 +59,22 @@ class Comparison:
 
 @remembered
 def explain(evidence: Evidence) -> Explanation:
-    source, of_features = evidence.shift.source, feature_comparison(evidence)
-    groups = [*_output_comparisons(evidence), *([of_features] if of_features else [])]
-    labels = source.labels[: compared_source_rows(source)]
-    priors = calibration(evidence.on_source, source).on_source.mean(0)
-    ratios = likeliest_prior_ratios(posterior(evidence), priors)
-    by_class = ratios[labels] + 1e-9
-    by_class = by_class / by_class.sum(dtype=float)
-    by_columns, selection_misfit = np.full(len(labels), 1 / len(labels)), np.inf
+    of_features = feature_comparison(evidence)
+    ratios, by_class, label_misfit = _label_shift(evidence)
+    by_columns, selection_misfit = np.full(len(by_class), 1 / len(by_class)), np.inf
     if of_features:
-        by_columns, selection_misfit = _selection(of_features, groups, by_columns)
-    label_misfit = _misfit(groups, by_class)
+        by_columns, selection_misfit = _selection(evidence, of_features, by_columns)
 
-    none = _plausibility(_misfit(groups, None))
+    none = _plausibility(misfit(evidence, None))
     fits = [
-        _plausibility(misfit) / (1 + (_FEW_LIKE_ROWS * weights @ weights) ** 4)
-        for misfit, weights in ((selection_misfit, by_columns), (label_misfit, by_class))
+        _plausibility(z_score) / (1 + (_FEW_LIKE_ROWS * weights @ weights) ** 4)
+        for z_score, weights in ((selection_misfit, by_columns), (label_misfit, by_class))
     ]
     explained = (1 - none) * max(fits)
     if of_features is None and not evidence.on_source.has_scores:
         explained /= 2  # label shift can explain nearly any change in bare decisions
     of_labels = float(expit(2 * (selection_misfit - label_misfit)))
-    moved = [group.source.discrepancy(group.target) for group in groups]
+    moved = [group.source.discrepancy(group.target) for group in _comparisons(evidence)]
     return Explanation(
         none,
         explained * (1 - of_labels),
@@ -101,6 +96,12 @@ def feature_comparison(evidence: Evidence) -> Comparison | None:
     return Comparison(marginals, marginals.sample(evidence.shift.target_features))
 
 
+def moved_columns(evidence: Evidence) -> Array:
+    """For each feature column, whether it moved beyond noise."""
+    features = feature_comparison(evidence)
+    return features.source.moved_columns(features.target) if features else np.zeros(0, bool)
+
+
 @remembered
 def feature_marginals(source: Source) -> Marginals:
     assert source.features is not None
@@ -112,15 +113,17 @@ def compared_source_rows(source: Source) -> int:
     return min(calibrated_rows(source), _MOST_ROWS, max(_MOST_CELLS // width, _FEWEST_ROWS))
 
 
-def _output_comparisons(evidence: Evidence) -> list[Comparison]:
-    """Outputs depend on all columns at once, so they show what no single column does."""
+@remembered
+def _comparisons(evidence: Evidence) -> list[Comparison]:
+    """Of the outputs, which depend on all columns at once, and then of any features."""
     outputs, check = evidence.on_target, check_on_target(evidence.shift)
     groups = _output_groups(outputs, None if check is None else outputs.of_decision(check))
     fitted = _output_marginals(evidence.on_source, evidence.shift.source)
-    return [
+    of_outputs = [
         Comparison(marginals, marginals.sample(columns))
         for marginals, columns in zip(fitted, groups, strict=True)
     ]
+    return [*of_outputs, *filter(None, [feature_comparison(evidence)])]
 
 
 @remembered
@@ -135,9 +138,24 @@ def _output_groups(outputs: Outputs, agreement: Array | None) -> list[Array]:
     return groups if agreement is None else [*groups, agreement[:, None]]
 
 
-def _selection(
-    features: Comparison, groups: list[Comparison], weights: Array
-) -> tuple[Array, float]:
+def _label_shift(evidence: Evidence) -> tuple[Array, Array, float]:
+    """The ratios of the priors, the weights that they give the source's rows, and the misfit."""
+    source, groups = evidence.shift.source, _comparisons(evidence)
+    priors = calibration(evidence.on_source, source).on_source.mean(0)
+    ratios = likeliest_prior_ratios(posterior(evidence), priors)
+    if min(len(source.labels), MAX_ROWS) < _FEW_LIKE_ROWS * len(np.unique(source.labels)):
+        # With few rows of each class, EM finds ratios in noise, and under such uneven weights no
+        # misfit can show. So they count only if the model's outputs have moved.
+        unmoved = _plausibility(groups[0].source.discrepancy(groups[0].target).z_score())
+        ratios += unmoved * (1 - ratios)
+        if unmoved < 0.5:  # a check model's agreement depends on its rows of the class
+            groups = [*groups[:2], *groups[3:]]
+    weights = ratios[source.labels[: compared_source_rows(source)]] + 1e-9
+    weights = weights / weights.sum(dtype=float)
+    return ratios, weights, max(group.misfit(weights) for group in groups)
+
+
+def _selection(evidence: Evidence, features: Comparison, weights: Array) -> tuple[Array, float]:
     """Match the most moved columns one at a time. A second must fit clearly better."""
     steps = []
     for step in range(_SELECTING_COLUMNS):
@@ -145,13 +163,14 @@ def _selection(
         candidates = np.argsort(-distances, kind="stable")[:_CANDIDATES]
         tried = [features.source.matched(features.target, j, weights) for j in candidates]
         weights = min(tried, key=lambda w: features.source.discrepancy(features.target, w).distance)
-        steps.append((weights, _misfit(groups, weights) + _DOUBTFUL_Z * step))
+        steps.append((weights, misfit(evidence, weights) + _DOUBTFUL_Z * step))
     return min(steps, key=lambda found: found[1])
 
 
-def _misfit(groups: list[Comparison], weights: Array | None) -> float:
-    return max(group.misfit(weights) for group in groups)
+def misfit(evidence: Evidence, weights: Array | None) -> float:
+    """How far the target is from the source under these weights, in standard deviations."""
+    return max(group.misfit(weights) for group in _comparisons(evidence))
 
 
-def _plausibility(misfit: float) -> float:
-    return float(expit(3 * (_DOUBTFUL_Z - misfit)))
+def _plausibility(z_score: float) -> float:
+    return float(expit(3 * (_DOUBTFUL_Z - z_score)))

@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from shiftbound.estimators.evidence import Array, Evidence, Source, remembered
+from shiftbound.estimators.evidence import Array, Evidence, Shift, Source, remembered
+from shiftbound.estimators.metrics import expected_auc
 from shiftbound.measures.check_model import SourceModel
 
 _AUC_ROWS, _REFERENCE_ROWS, _QUERIED_ROWS = 400, 2000, 1000
 _RARE = 0.01
+_ROUNDING = 0.01
+"""Squared distances under this are alike, so that a copy of a source row is never unfamiliar."""
 
 
 def compared_rows(evidence: Evidence) -> tuple[Array, Array]:
@@ -20,13 +23,11 @@ def compared_rows(evidence: Evidence) -> tuple[Array, Array]:
 @remembered
 def domain_auc(evidence: Evidence) -> float:
     """The leave-one-out AUC of a kernel classifier that tells target rows from source rows."""
-    from scipy.stats import rankdata
-
     source, target = compared_rows(evidence)
     count = min(len(source), len(target), _AUC_ROWS)
-    model = SourceModel(np.vstack([source[:count], target[:count]]), np.repeat([0, 1], count), 2)
-    ranks = rankdata(model.left_out[:, 1])
-    return max(float(ranks[count:].mean() - (count + 1) / 2) / count, 0.5)
+    sides = np.repeat([0, 1], count)
+    model = SourceModel(np.vstack([source[:count], target[:count]]), sides, 2)
+    return max(float(expected_auc(np.eye(2)[sides], model.left_out)[1]), 0.5)
 
 
 @remembered
@@ -37,21 +38,39 @@ def unfamiliar_share(evidence: Evidence) -> float:
         confidence = [side.max(1) for side in compared_rows(evidence)]
         beyond = confidence[1] < np.quantile(confidence[0], _RARE, method="lower")
     else:
-        distances = _squared_distances(target[:_QUERIED_ROWS], source.features).min(1)
-        beyond = distances > _usual_reach(source)
+        usual = np.quantile(distances_within_source(source), 1 - _RARE, method="higher")
+        beyond = sampled_distances(evidence.shift) > usual
     return max(float(beyond.mean()) - _RARE, 0) / (1 - _RARE)
 
 
 @remembered
-def _usual_reach(source: Source) -> float:
+def distances_within_source(source: Source) -> Array:
+    """For the source's first rows, the squared distance to the nearest other one."""
     assert source.features is not None
     distances = _squared_distances(source.features[:_QUERIED_ROWS], source.features)
     np.fill_diagonal(distances, np.inf)
-    # The margin keeps rounding from making a copy of a source row unfamiliar.
-    return float(np.quantile(distances.min(1), 1 - _RARE, method="higher")) + 1e-3
+    return np.asarray(distances.min(1).clip(_ROUNDING))
+
+
+@remembered
+def sampled_distances(shift: Shift) -> Array:
+    """`distances_to_source` of the target's first rows."""
+    assert shift.target_features is not None
+    return distances_to_source(shift.target_features[:_QUERIED_ROWS], shift.source)
+
+
+def distances_to_source(rows: Array, source: Source) -> Array:
+    """For each row, the squared distance to the nearest of the source's first rows."""
+    assert source.features is not None
+    blocks = np.split(rows, range(_QUERIED_ROWS, len(rows), _QUERIED_ROWS))
+    nearest = [_squared_distances(block, source.features).min(1) for block in blocks]
+    return np.asarray(np.concatenate(nearest).clip(_ROUNDING))
 
 
 def _squared_distances(rows: Array, source: Array) -> Array:
     reference = source[:_REFERENCE_ROWS]
-    lengths = np.square(rows).sum(1)[:, None] + np.square(reference).sum(1)
-    return np.asarray(lengths - 2 * rows @ reference.T)
+    distances = rows @ reference.T
+    distances *= -2
+    distances += np.einsum("ij,ij->i", reference, reference)
+    distances += np.einsum("ij,ij->i", rows, rows)[:, None]
+    return np.asarray(distances)

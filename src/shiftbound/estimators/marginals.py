@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import kolmogi
 
 from shiftbound.estimators.evidence import Array
 
 _CUTS_IN_ALL, _FEWEST_CUTS, _MOST_CUTS = 4096, 2, 20
 _BLOCK_ROWS, _CORRELATED_ROWS = 1024, 500
+_FALSE_ALARMS = 0.005
 _PRIOR_RIDGE, _COLUMN_NOISE, _PRIOR_STEPS = 5.0, 0.04, 8
 
 
@@ -54,16 +56,16 @@ class Marginals:
     def __init__(self, source: Array) -> None:
         self._rows, self.width = source, source.shape[1]
         count = int(np.clip(_CUTS_IN_ALL // self.width, _FEWEST_CUTS, _MOST_CUTS))
-        ordered = np.sort(source, axis=0)
+        ordered = np.sort(np.ascontiguousarray(source.T)).T
         cuts = ordered[np.linspace(0, len(source) - 1, count + 1).astype(int)]
         # Cuts just under the least value and the median show a column that was zeroed or filled.
         under = np.nextafter(ordered[[0, len(source) // 2]], -np.inf)
         cuts = np.sort(np.vstack([under, cuts]), axis=0)
-        ranks = np.array([(source <= row).sum(0) for row in cuts])
+        ranks = np.array([(source <= row).sum(0, dtype=np.int32) for row in cuts])
         distinct = np.diff(ranks, axis=0, prepend=-1) > 0
         self._column, level = np.nonzero(distinct.T)
         self._cut = cuts[level, self._column]
-        self._is_below = (source[:, self._column] <= self._cut).astype(np.float32)
+        self._is_below = self._are_below(source).astype(np.float32)
         self._below = self._is_below.mean(0, dtype=float)
         # A finely cut column counts a little more than one with two values, not ten times more.
         self._weight = np.maximum(distinct.sum(0) - 2, 1)[self._column] ** -0.75
@@ -72,7 +74,7 @@ class Marginals:
 
     def sample(self, target: Array) -> Sample:
         blocks = np.split(target, range(_BLOCK_ROWS, len(target), _BLOCK_ROWS))
-        counts = sum((block[:, self._column] <= self._cut).sum(0) for block in blocks)
+        counts = sum(self._are_below(block).sum(0, dtype=np.int32) for block in blocks)
         return Sample(np.asarray(counts) / len(target), len(target))
 
     def discrepancy(self, sample: Sample, weights: Array | None = None) -> Discrepancy:
@@ -88,9 +90,13 @@ class Marginals:
 
     def column_distances(self, sample: Sample, weights: Array | None = None) -> Array:
         """Each column's Kolmogorov-Smirnov distance, taken at the cuts."""
-        distances = np.zeros(self.width)
-        np.maximum.at(distances, self._column, np.abs(self._weighted(weights) - sample.below))
-        return distances
+        return self._largest_gaps(self._weighted(weights), sample.below)
+
+    def moved_columns(self, sample: Sample, other: Sample | None = None) -> Array:
+        """Which differ from the source, or `other`, beyond noise, allowing for their number."""
+        other = other or Sample(self._below, len(self._rows))
+        limit = np.sqrt(1 / sample.rows + 1 / other.rows) * kolmogi(_FALSE_ALARMS / self.width)
+        return np.asarray(self._largest_gaps(sample.below, other.below) > limit)
 
     def matched(self, sample: Sample, column: int, weights: Array) -> Array:
         """The weights, changed so that one column is distributed as in the sample, if it can be."""
@@ -125,6 +131,14 @@ class Marginals:
             change = found / found.sum() - priors
         return np.asarray(priors + change)
 
+    def _are_below(self, rows: Array) -> Array:
+        return np.asarray(rows.take(self._column, axis=1) <= self._cut)
+
+    def _largest_gaps(self, first: Array, second: Array) -> Array:
+        gaps = np.zeros(self.width)
+        np.maximum.at(gaps, self._column, np.abs(first - second))
+        return gaps
+
     def _weighted(self, weights: Array | None) -> Array:
         if weights is None:
             return np.asarray(self._below)
@@ -133,6 +147,7 @@ class Marginals:
     def _degrees_of_freedom(self) -> float:
         """trace(C)^2 / trace(C^2) for the cuts' covariance C, from products of different rows."""
         rows = (self._is_below[:_CORRELATED_ROWS] - self._below) * np.sqrt(self._weight)
+        rows = rows.astype(np.float32)
         products = rows @ rows.T
         between = products[np.triu_indices(len(rows), 1)]
         return max(float(products.diagonal().mean() ** 2 / (np.mean(between**2) + 1e-12)), 1.0)

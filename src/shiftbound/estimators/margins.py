@@ -1,8 +1,12 @@
 """The upper and lower bound of `auto`: exact sampling terms, and a calibrated allowance for shift.
 
-    reach = (1 - w_none) (1 - w_explained / 3) (0.3 (2 AUC - 1) + 0.5 min(sqrt(distance / 0.3), 1))
-    upper = estimate + sampling + reach (1 - 0.7 / classes - estimate)
+    size = 0.15 (2 AUC - 1) + 0.65 min(sqrt(distance / 0.3), 2 (2 AUC - 1), 1)
+    reach = (w_drift + 2/3 w_selection + 1/3 w_label) size
+    upper = estimate + sampling + reach (1 - 0.7 / classes - estimate) + new_priors
     lower = estimate - sampling - reach estimate
+
+`new_priors` is how much higher the error would be if only the class priors had moved: a drift
+can hide such a move, and the largest misses come from that.
 
 docs/estimators.md gives the smaller terms, and docs/benchmarks.md the coverage.
 """
@@ -17,12 +21,15 @@ from shiftbound.bounds.binomial import binomial_lower, binomial_upper
 from shiftbound.estimators.evidence import Evidence
 from shiftbound.estimators.explanation import explain
 from shiftbound.estimators.familiarity import domain_auc
+from shiftbound.estimators.readings import under_label_shift
 
 CALIBRATED_DELTA = 0.05
-_PER_AUC, _PER_DISTANCE, _FAR = 0.3, 0.5, 0.3
-_EXPLAINED_DISCOUNT = 1 / 3
-_WITHOUT_FEATURES = 1.75
-"""The outputs show only a part of a shift."""
+_PER_AUC, _PER_DISTANCE, _FAR = 0.15, 0.65, 0.3
+_MOST_DISTANCE_PER_AUC = 2
+"""Faint noise moves a constant column's whole distribution, but hardly moves the rows."""
+_DOUBT_OF_SELECTION, _DOUBT_OF_LABEL_SHIFT = 2 / 3, 1 / 3
+_WITHOUT_FEATURES = 2
+"""The outputs show only a part of a shift, and label shift explains them too easily."""
 _RIGHT_BY_CHANCE, _LEAST_ROOM = 0.7, 0.05
 _UNSEEN = 0.045
 """For a change too small to detect, in standard deviations of one row's error."""
@@ -33,7 +40,11 @@ _NEEDS_LABELS = 0.25
 class Bounds:
     lower: float
     upper: float
-    needs_labels: bool
+    drift_reach: float
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.drift_reach > _NEEDS_LABELS
 
 
 def bounds(evidence: Evidence, error: float, delta: float) -> Bounds:
@@ -61,17 +72,18 @@ def bounds(evidence: Evidence, error: float, delta: float) -> Bounds:
     unseen = level * _UNSEEN * np.sqrt(error * (1 - error))
     classes = max(len(np.unique(evidence.shift.source.labels)), 2)
     room = max(1 - _RIGHT_BY_CHANCE / classes - error, _LEAST_ROOM)
+    new_priors = (1 - kind.none) * max(under_label_shift(evidence).error - error, 0)
     lower = min(error, reference) - below - unseen - reach * error
-    upper = max(error, reference) + above + unseen + reach * room
-    needs_labels = kind.drift * shift_reach(evidence) > _NEEDS_LABELS
-    return Bounds(max(float(lower), 0), min(float(upper), 1), needs_labels)
+    upper = max(error, reference) + above + unseen + reach * room + level * new_priors
+    return Bounds(max(float(lower), 0), min(float(upper), 1), kind.drift * shift_reach(evidence))
 
 
 def shift_reach(evidence: Evidence) -> float:
     """How far a shift of this size may take the error, as a share of the way to guessing."""
     kind = explain(evidence)
-    size = _PER_AUC * (2 * domain_auc(evidence) - 1)
-    size += _PER_DISTANCE * min(float(np.sqrt(kind.distance / _FAR)), 1)
+    apart = 2 * domain_auc(evidence) - 1
+    distance = min(math.sqrt(kind.distance / _FAR), _MOST_DISTANCE_PER_AUC * apart, 1)
+    size, doubt = _PER_AUC * apart + _PER_DISTANCE * distance, _DOUBT_OF_LABEL_SHIFT
     if evidence.shift.target_features is None:
-        size = min(_WITHOUT_FEATURES * size, 1)
-    return size * (1 - kind.none - _EXPLAINED_DISCOUNT * (kind.selection + kind.label_shift))
+        size, doubt = min(_WITHOUT_FEATURES * size, 1), _WITHOUT_FEATURES * doubt
+    return size * (kind.drift + _DOUBT_OF_SELECTION * kind.selection + doubt * kind.label_shift)

@@ -1,5 +1,7 @@
 """Each row's class probabilities, as the source's labels teach them."""
 
+from typing import cast
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
@@ -78,6 +80,9 @@ def posterior(evidence: Evidence) -> Array:
 def check_on_target(shift: Shift) -> Array | None:
     if shift.target_features is None:
         return None
+    if shift.part_of is not None:
+        whole, rows = shift.part_of
+        return cast(Array, check_on_target(whole))[rows]
     return check_models.on_target(shift, check_models.kernel_ridge(shift.source))
 
 

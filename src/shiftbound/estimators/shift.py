@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import kolmogi
 
 from shiftbound.estimators.auto import mixed_reading
 from shiftbound.estimators.evidence import Array, Evidence
-from shiftbound.estimators.explanation import compared_source_rows, explain, feature_comparison
+from shiftbound.estimators.explanation import explain, feature_comparison, moved_columns
 from shiftbound.estimators.familiarity import domain_auc, unfamiliar_share
 
-_FALSE_ALARMS, _MOVED_Z = 0.005, 3.2
+_MOVED_Z = 3.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +34,8 @@ def describe_shift(evidence: Evidence) -> ShiftSummary:
     With no shift, `moved` is true about once in a hundred times. Without features, the model's
     probabilities are compared, and a row is unfamiliar if the model is unusually unsure of it.
     """
-    distances, columns_moved = np.zeros(0), np.zeros(0, bool)
-    if features := feature_comparison(evidence):
-        distances = features.source.column_distances(features.target)
-        noise = np.sqrt(1 / compared_source_rows(evidence.shift.source) + 1 / features.target.rows)
-        columns_moved = distances > noise * kolmogi(_FALSE_ALARMS / len(distances))
+    features, columns_moved = feature_comparison(evidence), moved_columns(evidence)
+    distances = features.source.column_distances(features.target) if features else np.zeros(0)
     return ShiftSummary(
         moved=bool(explain(evidence).z_score > _MOVED_Z or columns_moved.any()),
         domain_auc=domain_auc(evidence),

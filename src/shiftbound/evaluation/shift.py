@@ -4,8 +4,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scipy import stats
-
 from shiftbound._support.wording import listed
 from shiftbound.estimators.evidence import Evidence
 from shiftbound.estimators.shift import describe_shift
@@ -70,5 +68,8 @@ def looks_memorised(evidence: Evidence, shift: InputShift) -> bool:
         side.of_decision(side.probabilities[:5000])
         for side in (evidence.on_source, evidence.on_target)
     )
-    test = stats.ks_2samp(source, target, alternative="less", method="asymp")
-    return bool(test.pvalue < 1e-4 and evidence.source_error < (1 - target.mean()) / 4)
+    if evidence.source_error >= (1 - target.mean()) / 4:
+        return False
+    from scipy.stats import ks_2samp
+
+    return bool(ks_2samp(source, target, alternative="less", method="asymp").pvalue < 1e-4)

@@ -59,8 +59,9 @@ class Standardiser:
 def _centre_and_unit(column: NDArray[Any]) -> tuple[float, float]:
     values = np.sort(column[np.isfinite(column)]).astype(float)
     centre = float(values[len(values) // 2]) if len(values) else 0.0
-    distances = np.sort(np.abs(values[values != centre] - centre))
+    distances = np.abs(values[values != centre] - centre)
     if not len(distances):
         return centre, max(abs(centre), 1.0)
-    cap = distances[int((1 - _TRIMMED_SHARE) * (len(distances) - 1))]
+    rank = int((1 - _TRIMMED_SHARE) * (len(distances) - 1))
+    cap = np.partition(distances, rank)[rank]
     return centre, float(cap * np.sqrt(np.mean((np.minimum(distances, cap) / cap) ** 2)))

@@ -12,7 +12,6 @@ import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 from scipy.optimize import brentq
 from scipy.special import expit, logit
-from sklearn.utils.extmath import randomized_svd
 
 from shiftbound.bounds.betting import Array
 
@@ -39,6 +38,8 @@ def projection(sample: Array) -> Callable[[Array], Array]:
     sample = np.asarray(sample, np.float32)
     centre = sample.mean(0)
     if sample.shape[1] > _COMPONENTS:
+        from sklearn.utils.extmath import randomized_svd
+
         axes = randomized_svd(sample - centre, _COMPONENTS, n_iter=2, random_state=0)[2].T
     else:
         axes = np.eye(sample.shape[1], dtype=np.float32)

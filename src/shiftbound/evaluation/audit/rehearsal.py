@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import hypergeom
 
 from shiftbound.bounds.betting import Array
 from shiftbound.bounds.binomial import binomial_lower, binomial_upper
@@ -44,6 +43,8 @@ def uniform_score(mistakes: int, rows: int, budget: int, delta: float) -> Score:
 
     That interval is valid for one look only.
     """
+    from scipy.stats import hypergeom
+
     found, error = np.arange(budget + 1), mistakes / rows
     chance = hypergeom.pmf(found, rows, mistakes, budget)
     lower, upper = (
