@@ -8,10 +8,10 @@ analyses: [estimates]
 models: [mlp]
 scenarios: [single_source]
 max_rows: 2000
-training: {epochs: 15}
+training: {optimiser: adam, learning_rate: 0.001, epochs: 15, batch_size: 64}
 datasets:
   amazon: {estimators: &quick [auto, atc, cot, cbpe]}
   digits: {estimators: *quick, domains: [mnist, usps, mnist_m]}
   office31: {estimators: *quick, max_rows: null}
-  pacs: {estimators: *quick, max_rows: 600, domains: [art_painting, cartoon]}
+  pacs: {estimators: *quick, max_rows: 1000, domains: [photo, art_painting, cartoon]}
   sentences: {estimators: *quick, max_rows: null}
