@@ -16,7 +16,7 @@ dependencies:
   - pillow>=11
   - pot>=0.9.5
   - pyarrow>=19
-  - pydantic>=2.11
+  - pydantic>=2.11.10
   - safetensors>=0.5
   - scikit-learn>=1.6
   - scipy>=1.15

@@ -5,14 +5,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from safetensors.torch import save_file
 from studies import run_here, table
 
 import shiftbound
 from shiftbound import InputError
 from shiftbound.data.splits import split_rows
+from shiftbound.networks.dense import linear
+from shiftbound.networks.stack import Stack
+from shiftbound.training import supervised
 
 RNG = np.random.default_rng(0)
 ROWS = pd.DataFrame(
@@ -93,6 +98,24 @@ def test_a_split_divides_no_group(groups, share):
     first, second = split_rows(len(groups), share, 0, groups)
     assert sorted([*first, *second]) == [*range(len(groups))]
     assert len(first) and len(second) and not {*groups[first]} & {*groups[second]}
+
+
+def test_a_fit_worse_than_chance_is_assessed_but_a_checkpoint_in_another_order_is_refused(
+    monkeypatch,
+):
+    def reversed_network(*_):
+        network = linear((1,), 2)
+        network.load_state_dict(state)
+        return Stack.of(network)
+
+    state = {"predictor.0.weight": torch.tensor([[9.0], [-9]]), "predictor.0.bias": torch.zeros(2)}
+    ROWS[["year", "x", "label"]].to_csv("all.csv", index=False)
+    monkeypatch.setattr(supervised, "train_classifier", reversed_network)
+    config = run(files="all.csv", domain_column="year")
+    assert table(config, "estimates").estimate.item() > 0.8
+    save_file(state, "model.safetensors")
+    with pytest.raises(InputError, match=r"checkpoint\.file: .* in the order 'no', 'yes'"):
+        run(files="all.csv", domain_column="year", checkpoint={"file": "model.safetensors"})
 
 
 def test_one_folder_of_domains_classes_and_images(small_resnet):

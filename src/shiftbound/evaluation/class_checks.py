@@ -10,9 +10,15 @@ from shiftbound.data.classes import Classes
 from shiftbound.estimators.evidence import Array
 
 _MANY_CLASSES = 20
+_NAME_THE_COLUMNS = (
+    "Give the classes in the order of the columns (classes=, or --class for each). "
+    "One column scores the second class."
+)
 
 
-def check_column_order(highest: Array, truth: Array, what: str, name: str) -> None:
+def check_column_order(
+    highest: Array, truth: Array, what: str, name: str, remedy: str = _NAME_THE_COLUMNS
+) -> None:
     """`highest` is each row's best-scored class, and `truth` its label or its decision."""
     counts = _counts(highest, truth)
     agreement = counts.trace() / len(truth)
@@ -22,8 +28,7 @@ def check_column_order(highest: Array, truth: Array, what: str, name: str) -> No
     if is_reversed and reordered > max(0.5, agreement + 0.1 + 2 / np.sqrt(len(truth))):
         raise InputError(
             f"The highest score matches the {what} on {agreement:.0%} of {name}, but would on "
-            f"{reordered:.0%} with its columns in another order. Give the classes in the order of "
-            "the columns (classes=, or --class for each). One column scores the second class."
+            f"{reordered:.0%} with its columns in another order. {remedy}"
         )
 
 

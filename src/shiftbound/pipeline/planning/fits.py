@@ -18,7 +18,7 @@ from shiftbound.pipeline.artifacts import (
 )
 from shiftbound.pipeline.cache.graph import Code, Cost, Parameters, Result, Task
 from shiftbound.pipeline.planning.samples import PlannedSample, Samples
-from shiftbound.pipeline.tasks import adaptability, divergences, gibbs, models
+from shiftbound.pipeline.tasks import adaptability, checkpoint, divergences, gibbs, models
 from shiftbound.settings.architectures import architecture_entry
 from shiftbound.settings.pac_bayes import Adversaries, Critics
 from shiftbound.settings.schedule import Schedule
@@ -278,8 +278,8 @@ class Fits:
         start, name = self.untrained(source, role=role), f"classifier{role} {source.name}"
         if self.dataset.checkpoint and not role:
             file = self.samples.provider.file(self.dataset.checkpoint.file)
-            load = self.graph.stub(models.checkpoint, "train", gpu=True)
-            return PlannedModel(load(start.result, file.argument), name)
+            load = self.graph.stub(checkpoint.checkpoint, "train", gpu=True)
+            return PlannedModel(load(start.result, file.argument, source.result), name)
         schedule = self.schedule(self.dataset.training)
         train = self.stub(models.classifier, "train", [source], schedule, keeps_weights=True)
         task = train(start.result, source.result, schedule, self.seed_of(name, [source]))

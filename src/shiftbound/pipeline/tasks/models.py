@@ -1,11 +1,9 @@
 """Deterministic models: made, trained on the source, and scored."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from shiftbound._support.errors import InputError
 from shiftbound.pipeline.artifacts import (
     NO_LABELS,
     Blueprint,
@@ -40,23 +38,6 @@ def classifier(start: Model, source: Sample, schedule: Schedule, seed: int) -> M
 
     trained = train_classifier(tensors.network(start), tensors.labelled(source), schedule, seed)
     return tensors.as_model(trained, start)
-
-
-def checkpoint(template: Model, file: Path) -> Model:
-    from safetensors import SafetensorError
-    from safetensors.torch import load_file
-
-    from shiftbound.networks.stack import Stack
-    from shiftbound.pipeline.tasks import tensors
-
-    network = tensors.network(template).network()
-    try:
-        network.load_state_dict(load_file(file))
-    except (RuntimeError, SafetensorError) as error:
-        raise InputError(
-            f"checkpoint.file: {file} is not a state_dict of this model: {error}"
-        ) from error
-    return tensors.as_model(Stack.of(network), template)
 
 
 def predictions(model: Model, sample: Sample) -> Predictions:

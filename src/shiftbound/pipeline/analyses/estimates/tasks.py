@@ -14,6 +14,7 @@ from shiftbound.pipeline.artifacts import (
 
 if TYPE_CHECKING:
     from shiftbound.evaluation.assessor import Assessor, Target
+    from shiftbound.networks.stack import Stack
 
 _ANY_DELTA = 0.05
 
@@ -56,11 +57,13 @@ def assessor_and_target(
     from shiftbound.evaluation.predictions import Predictions
     from shiftbound.pipeline.tasks import tensors
 
+    def predictions(network: "Stack", inputs: Array) -> Predictions:
+        scores = network.evaluate(tensors.tensor(inputs))[0]
+        # Stated, so that a fit worse than chance is not refused as columns in the wrong order.
+        return Predictions(scores, scores.argmax(1), inputs)
+
     (on_source, on_target), *others = [
-        [
-            Predictions(network.evaluate(tensors.tensor(inputs))[0], None, inputs)
-            for inputs in (validation.inputs, target.inputs)
-        ]
+        [predictions(network, side.inputs) for side in (validation, target)]
         for network in map(tensors.network, models)
     ]
     assessor = Assessor(
