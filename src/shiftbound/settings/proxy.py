@@ -26,6 +26,9 @@ class InvariantSchedule(Schedule):
     entropy: NonNegativeFloat = 0.0
     """In DANN, the final weight of the entropy of the predictions on the target."""
 
+    def epoch_rows(self, source_rows: int) -> int:
+        return max(source_rows, self.min_epoch_steps * self.batch_size)
+
 
 class DisagreementSchedule(InvariantSchedule):
     epochs: int = Field(20, ge=1, le=100_000)

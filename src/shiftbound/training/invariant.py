@@ -203,8 +203,7 @@ def train_invariant(
 
 def epoch_sizes(schedule: InvariantSchedule, source: Labelled, *others: Unlabelled) -> list[int]:
     """The `sizes` of a fit: the rows of an epoch, then the source's and the other samples'."""
-    epoch = max(len(source), schedule.min_epoch_steps * schedule.batch_size)
-    return [epoch, len(source), *map(len, others)]
+    return [schedule.epoch_rows(len(source)), len(source), *map(len, others)]
 
 
 def jensen_shannon(on_source: Tensor, on_target: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ from shiftbound.pipeline.planning.samples import PlannedSample, Samples
 from shiftbound.pipeline.tasks import adaptability, checkpoint, divergences, gibbs, models
 from shiftbound.settings.architectures import architecture_entry
 from shiftbound.settings.pac_bayes import Adversaries, Critics
+from shiftbound.settings.proxy import InvariantSchedule
 from shiftbound.settings.schedule import Schedule
 from shiftbound.settings.study import Stage
 
@@ -73,6 +74,8 @@ class Fits:
     ) -> Callable[Parameters, Task[Result]]:
         """For a task that trains on `rows_of`, at about `work` times one plain network's cost."""
         rows = sum(sample.rows for sample in rows_of)
+        if isinstance(schedule, InvariantSchedule):
+            rows = schedule.epoch_rows(rows)
         flops = work * rows * self._row_flops(rows_of[0])
         step = _STEP_SECONDS
         if stage == "gibbs":  # draws every weight, and takes about twice as long again over the KL
@@ -122,7 +125,8 @@ class Fits:
     def predictions(
         self, model: PlannedModel[Model], sample: PlannedSample, stage: Stage = "train"
     ) -> Task[Predictions]:
-        return self.graph.stub(models.predictions, stage, gpu=True)(model.result, sample.result)
+        plan = self.graph.stub(models.predictions, stage, self._cost_to_score(sample), gpu=True)
+        return plan(model.result, sample.result)
 
     def errors(
         self,
@@ -131,7 +135,7 @@ class Fits:
         target: PlannedSample,
         stage: Stage = "train",
     ) -> Task[Errors]:
-        plan = self.graph.stub(models.errors, stage, gpu=True)
+        plan = self.graph.stub(models.errors, stage, self._cost_to_score(source, target), gpu=True)
         return plan(model.result, source.result, target.result)
 
     def minimiser(
@@ -195,9 +199,7 @@ class Fits:
     def fresh_draws(
         self, posterior: PlannedModel[Posterior], sample: PlannedSample
     ) -> Task[gibbs.FreshDraws]:
-        seconds = sample.rows * self._row_flops(sample) / _FLOPS_PER_SECOND["float32"]
-        cost = Cost(seconds, _megabytes([sample]))
-        return self.graph.stub(gibbs.fresh_draws, "gibbs", cost, gpu=True)(
+        return self.graph.stub(gibbs.fresh_draws, "gibbs", self._cost_to_score(sample), gpu=True)(
             posterior.result,
             self.samples.without_labels(sample),
             self.stream("fresh draws", posterior.name, sample.name),
@@ -291,6 +293,10 @@ class Fits:
 
     def _unlabelled(self, samples: Sequence[PlannedSample]) -> list[UnlabelledSample]:
         return [*map(self.samples.without_labels, samples)]
+
+    def _cost_to_score(self, *samples: PlannedSample) -> Cost:
+        flops = sum(sample.rows * self._row_flops(sample) for sample in samples)
+        return Cost(flops / _FLOPS_PER_SECOND["float32"], _megabytes(samples))
 
     def _draw_seconds(self, sample: PlannedSample) -> float:
         return self._weights(sample) / _DRAWN_WEIGHTS_PER_SECOND
