@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from shiftbound.cli import app
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
+from shiftbound.pipeline.analyses.table_shifts.report import means_over_datasets
 from shiftbound.pipeline.claims.ledger import ledger
 from shiftbound.rendering.table import read_csv
 
@@ -21,6 +22,26 @@ def assert_says(page, *texts):
     """Pages write .25 for 0.25."""
     words = " ".join((ROOT / page).read_text().split())
     assert [text for text in texts if re.sub(r"\b0\.", ".", text) not in words] == []
+
+
+def test_the_estimators():
+    cases = pd.read_csv(REFERENCE / "leaderboard/tables/table_cases.csv")
+    board = means_over_datasets(cases.query("family == 'held_out'")).set_index(["kind", "method"])
+    error, natural = board.error, board.loc["natural", "auto"]
+    assert error["natural"].idxmin() == "cbpe"
+    assert_says(
+        "README.md",
+        f"of {natural.datasets} tables",
+        f"off by {natural.error:.3f}, level with",
+        f"(`cbpe`, {error['natural', 'cbpe']:.3f})",
+        "{auto:.3f} (`cbpe`, {cbpe:.3f})".format(**error["broken_column"]),
+        "{auto:.3f} ({cbpe:.3f})".format(**error["label_shift"]),
+        f"covers {natural.coverage:.0%}",
+    )
+    methods = ["auto", "cot", "atc", "cbpe", "pape", "importance_weighting", "label_shift_em"]
+    for kind, auto in board.xs("auto", level="method").iterrows():
+        errors = " | ".join(f"{error[kind, method]:.3f}" for method in methods)
+        assert_says("docs/benchmarks.md", f"{errors} | {auto.coverage:.0%} | {auto.distance:.3f} |")
 
 
 def test_the_bounds():

@@ -23,7 +23,7 @@ ARCHITECTURES = {
     ),
     "mlp": ArchitectureEntry("shiftbound.networks.dense:mlp"),
     "cnn": ArchitectureEntry(
-        "shiftbound.networks.cnn:cnn", 0, 4e7, 1.2e6, needs_pixels=True, stacks_on=()
+        "shiftbound.networks.cnn:cnn", 0, 1.3e8, 1.2e6, needs_pixels=True, stacks_on=()
     ),
 }
 
