@@ -1,7 +1,8 @@
 """Time one pair through the library against the baseline, on one core or on a GPU.
 
 Neither side gets a job's tuning of the allocator or of torch. Each trains the source model, both
-divergences' critics and the adaptability's minimiser. No fit stops early, so both do the same work.
+divergences' critics and the adaptability's minimiser. No fit stops early. Only our side trains
+a pair of critics again if it stalls.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import torch
 import shiftbound as sb
 from shiftbound.networks.dense import linear, mlp
 
-CASES = [(linear, 500, 2048, 150), (linear, 5000, 512, 10), (mlp, 500, 2048, 15)]
+CASES = [(linear, 500, 2048, 150), (linear, 5000, 512, 30), (mlp, 500, 2048, 150)]
 """The architecture, the rows a side, the features and the epochs."""
 CLASSES = 7
 

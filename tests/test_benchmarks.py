@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from speed.agreement import disagreements
+from speed.cases import CASES, config_of
+from speed.ours import time_tasks
 from speed.products import ProductCounter
+from speed.theirs import time_baseline
 
 
 @pytest.mark.parametrize(("offset", "problems"), [(0.0, 0), (0.1, 1)])
@@ -26,3 +31,16 @@ def test_products_are_counted_in_place_and_in_inference_mode():
         with torch.inference_mode():
             torch.nn.functional.linear(left, right)
     assert counter.operations == {torch.float32: 2 * (2 * 3 * 4 * 5)}
+
+
+def test_both_sides_of_a_small_case_run_and_agree(tmp_path):
+    digits = {"benchmark": "packaged_digits", "domains": ["mnist", "sklearn"], "max_rows": 400}
+    case = replace(
+        CASES["linear"], datasets={"digits": CASES["linear"].datasets["amazon"] | digits}
+    )
+    config = config_of(case, "float32", str(tmp_path), str(tmp_path))
+    _, ours = time_tasks(case, config)
+    with torch.random.fork_rng([]):
+        _, _, theirs = time_baseline("linear", case, config)
+    assert len(ours) == 10
+    assert disagreements(ours, theirs) == []

@@ -187,7 +187,7 @@ def _runs(plan: Plan, clock: Clock) -> Iterator[Run]:
                 run = planned_rows.Run(
                     name, "", *names, pair.source.half, pair.target.half, model, 0, 0
                 )
-                outputs = Outputs(samples.graph, planned_rows.Rows(), dpi=0)
+                outputs = Outputs(samples.graph, planned_rows.Rows(), plan.study.figures)
                 case = StudyCase(Fits(samples, model, 0), pair, run, outputs)
                 if is_proxy:
                     sides = [*(planned := InvariantFits(case)).seen, *planned.held_out]

@@ -27,7 +27,8 @@ def gram(rows: Tensor) -> Tensor:
 
 
 def _is_sparse(rows: Tensor) -> bool:
-    return bool(rows.count_nonzero() <= _SPARSE_SHARE * rows.numel())
+    sample = rows[::16]  # counting them all would take a third as long as the dense product
+    return bool(sample.count_nonzero() <= _SPARSE_SHARE * sample.numel())
 
 
 def _sparse_gram(rows: Tensor) -> Tensor:
