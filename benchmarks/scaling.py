@@ -16,6 +16,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from shiftbound.pipeline.execution.specs import JobSpec
+
 COMMAND = str(Path(sys.executable).with_name("shiftbound"))
 FACTOR, ROWS, WIDTH, IMAGES = 10, 2000, 512, 200
 SCHEDULE = {"epochs": 5, "stop_error": 0}
@@ -65,7 +67,7 @@ def memory(cache: Path) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "stage": job.parent.name,
-            "declared": json.loads(job.read_bytes())["mem_mb"],
+            "declared": JobSpec.read(job).resources.mem_mb,
             "peak": int(re.findall(r"peaked at (\d+) MB", log.read_text())[0]),
         }
         for job in cache.glob("jobs/*/*.json")

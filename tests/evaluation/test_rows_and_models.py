@@ -22,6 +22,8 @@ from evaluation.problem import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 from torch import nn
@@ -230,6 +232,17 @@ def test_a_monitors_answer_does_not_depend_on_earlier_batches():
     monitor = Monitor(logits, X, Y)
     assert monitor.estimate(X[:50]).error < monitor.estimate(TARGET).error
     assert monitor.estimate(TARGET) == estimate(logits, X, Y, TARGET)
+
+
+@pytest.mark.parametrize("labels", [Y, Y > 0, NAMES[Y].astype(str), NAMES[Y].astype(object)])
+@pytest.mark.parametrize("held", [np.asarray, frame, np.ndarray.tolist, sparse.csr_array])
+def test_a_model_that_is_asked_in_blocks_gives_the_same_answer(monkeypatch, held, labels):
+    model = LogisticRegression().fit(held(X), labels)
+    whole = estimate(model, held(X), labels, held(TARGET), method="doc")
+    monkeypatch.setattr("shiftbound.evaluation.models.asking._BLOCK_ROWS", 64)
+    in_blocks = estimate(model, held(X), labels, held(TARGET), method="doc")
+    assert in_blocks.error == pytest.approx(whole.error)
+    np.testing.assert_array_equal(in_blocks.decisions, whole.decisions)
 
 
 def test_blocks_give_the_answer_of_the_whole(monkeypatch):

@@ -121,7 +121,7 @@ def _in_blocks(function: Any, rows: Any) -> Any:
         block = frame.iloc[place] if isinstance(frame, pd.Series) else frame[place]
         values = as_array(function(nw.to_native(block, pass_through=True)))
         if result is None:
-            is_wide = values[0].size > _MANY_CLASSES
+            is_wide = np.size(values[0]) > _MANY_CLASSES
             dtype = np.float32 if is_wide else object if values.dtype.kind == "U" else values.dtype
             result = np.empty((count, *values.shape[1:]), dtype)
         result[place] = values
