@@ -1,6 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
 DATA_DIR ?= $(or $(SHIFTBOUND_DATA_DIR),data)
+STUDY ?= quick
 BIN := .venv/bin
 
 .PHONY: run install lint test test-slurm test-full bench reference schema
@@ -34,14 +35,13 @@ test-full: test
 bench: install
 	$(BIN)/python benchmarks/bench.py --data-dir "$(DATA_DIR)"
 
-# Copies finished studies. PDF and HTML forms are left out for their size.
+# Copies a finished study. PDF and HTML forms are left out for their size.
 reference:
-	for study in quick workstation; do \
-	  test -f results/$$study/provenance.json && rm -rf results/reference/$$study && \
-	  mkdir -p results/reference/$$study/figures && \
-	  cp -R results/$$study/tables results/$$study/provenance.json results/reference/$$study && \
-	  cp results/$$study/figures/*.png results/reference/$$study/figures || exit 1; \
-	done
+	test -f results/$(STUDY)/provenance.json
+	rm -rf results/reference/$(STUDY)
+	mkdir -p results/reference/$(STUDY)/figures
+	cp -R results/$(STUDY)/tables results/$(STUDY)/provenance.json results/reference/$(STUDY)
+	cp results/$(STUDY)/figures/*.png results/reference/$(STUDY)/figures
 
 schema: install
 	$(BIN)/python -c 'import json; from shiftbound.settings.study import Study; \
