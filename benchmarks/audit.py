@@ -1,6 +1,6 @@
 """What a label buys: the audit against uniform sampling and ppi_py (see docs/audit.md).
 
-    python benchmarks/audit.py run --tables FOLDER --features results/STUDY/features
+    python benchmarks/audit.py run --tables FOLDER --features results/leaderboard/features
     python benchmarks/audit.py summary
     python benchmarks/audit.py speed
 
@@ -26,7 +26,7 @@ from shiftbound.evaluation.audit.rehearsal import audit_scores, play, uniform_sc
 
 RESULTS = Path(__file__).parent / "results"
 DELTA, BATCH, HEADROOM, F1_WIDTH = 0.05, 20, 0.10, 0.20
-RUNS = {"error": 40, "width": 4, "misled": 2, "gate": 6, "f1": 2, "ppi": 50}
+RUNS = {"error": 40, "width": 20, "misled": 8, "gate": 6, "f1": 2, "ppi": 50}
 app = typer.Typer(add_completion=False)
 
 

@@ -65,8 +65,8 @@ def test_the_speed():
     ratios = {case["case"]: case["baseline_s"] / case["ours_float32_s"] for case in cases}
     assert_says(
         "README.md",
-        f"study ran {ratios.pop('study'):.1f} times",
-        f"stages ran {min(ratios.values()):.1f} to {max(ratios.values()):.1f} times",
+        f"study runs {ratios.pop('study'):.1f} times",
+        f"stages run {min(ratios.values()):.1f} to {max(ratios.values()):.1f} times",
     )
 
 
