@@ -165,3 +165,4 @@ def plain_log_axis(axes: "Axes") -> None:
     axes.xaxis.set_major_formatter("{x:g}")
     if high < 30 * max(low, 1):
         axes.xaxis.set_minor_formatter("{x:g}")
+        axes.tick_params(axis="x", which="both", length=0, pad=6)  # all the labels on one line

@@ -35,11 +35,12 @@ class Design:
     @property
     def work(self) -> float:
         """Roughly, relative to the MLP."""
+        depth = self.encoder_depth + self.predictor_depth
         if self.network == "convolutional":
             return 60 * (self.width / 128) ** 2
-        if self.network == "compact":
-            return 10 * (self.width / 48) ** 2
-        return 0.6 + (self.encoder_depth + self.predictor_depth) / 7
+        if self.network == "compact":  # its first layer, which grows with the width, weighs most
+            return (7 + depth) * self.width / 48
+        return 0.6 + depth / 7
 
 
 class InvariantFits:

@@ -30,7 +30,7 @@ def terms(frames: Frames) -> Figure:
         axes.set(title=title, ylabel=column.removeprefix("critic_"))
         if column == "critic_divergence":
             axes.set_ylim(0, 1.05)
-    canvas.axes[0].set_ylim(bottom=0)
+    canvas.axes[0].set_ylim(0, 1.1 * canvas.axes[0].get_ylim()[1])
     canvas.axes[1].axhline(0, color="0.3", linestyle="--", label="no change")
     return canvas.finish(
         "sicilia_figure2",
