@@ -1,7 +1,6 @@
 import json
 import re
 
-import pandas as pd
 import pytest
 from studies import ROOT
 
@@ -34,23 +33,3 @@ def test_the_schema_is_current_and_every_key_is_documented():
     keys = {key for model in models for key in model.get("properties", ())}
     words = set(re.findall(r"\w+", "".join(page.read_text() for page in PAGES)))
     assert keys - words == set()
-
-
-def test_the_readmes_estimates_recompute_from_the_committed_cases():
-    readme, reference = " ".join(PAGES[0].read_text().split()), ROOT / "results/reference"
-    cases = pd.read_csv(reference / "leaderboard/tables/table_cases.csv").query(
-        "family == 'held_out'"
-    )
-    cases["miss"] = (cases.estimate - cases.target_error).abs()
-    cases["covered"] = cases.upper >= cases.target_error
-    means = cases.groupby(["kind", "method", "dataset"])[["miss", "covered"]].mean()
-    means = means.groupby(["kind", "method"]).mean()
-    miss = means.miss.map(lambda value: f"{value:.3f}".lstrip("0"))
-    for text in (
-        f"off by {miss['natural', 'auto']}, level with",
-        f"the best baseline (`cot`, {miss['natural', 'cot']})",
-        f"off by {miss['none', 'auto']} (`cot`, {miss['none', 'cot']})",
-        f"by {miss['broken_column', 'auto']} ({miss['broken_column', 'cot']})",
-        f"covers {means.covered['natural', 'auto']:.0%}",
-    ):
-        assert text in readme

@@ -69,7 +69,8 @@ def test_batches_are_prepared_side_by_side_in_order_and_only_a_few_ahead():
     meeting, taken = threading.Barrier(2, timeout=30), []
 
     def prepare_batch(number):
-        meeting.wait()
+        if number < 2:  # neither can finish unless the other has started
+            meeting.wait()
         return -number
 
     results = mapped_ahead(prepare_batch, (taken.append(n) or n for n in range(40)))
