@@ -1,7 +1,7 @@
 """The upper and lower bound of `auto`: exact sampling terms, and a calibrated allowance for shift.
 
-    size = 0.15 (2 AUC - 1) + 0.65 min(sqrt(distance / 0.3), 2 (2 AUC - 1), 1)
-    reach = (w_drift + 2/3 w_selection + 1/3 w_label) size
+    size(gain) = 0.15 (2 AUC - 1) + 0.65 min(gain sqrt(distance / 0.3), 2 gain (2 AUC - 1), 1)
+    reach = w_drift size(2) + (2/3 w_selection + 1/3 w_label) size(1)
     upper = estimate + sampling + reach (1 - 0.7 / classes - estimate) + new_priors
     lower = estimate - sampling - reach estimate
 
@@ -27,6 +27,8 @@ CALIBRATED_DELTA = 0.05
 _PER_AUC, _PER_DISTANCE, _FAR = 0.15, 0.65, 0.3
 _MOST_DISTANCE_PER_AUC = 2
 """Faint noise moves a constant column's whole distribution, but hardly moves the rows."""
+GAIN_UNDER_DRIFT = 2.0
+"""A moderate drift of the inputs often comes with a change of labelling, which does not show."""
 _DOUBT_OF_SELECTION, _DOUBT_OF_LABEL_SHIFT = 2 / 3, 1 / 3
 _WITHOUT_FEATURES = 2
 """The outputs show only a part of a shift, and label shift explains them too easily."""
@@ -82,8 +84,12 @@ def shift_reach(evidence: Evidence) -> float:
     """How far a shift of this size may take the error, as a share of the way to guessing."""
     kind = explain(evidence)
     apart = 2 * domain_auc(evidence) - 1
-    distance = min(math.sqrt(kind.distance / _FAR), _MOST_DISTANCE_PER_AUC * apart, 1)
-    size, doubt = _PER_AUC * apart + _PER_DISTANCE * distance, _DOUBT_OF_LABEL_SHIFT
+    distance = min(math.sqrt(kind.distance / _FAR), _MOST_DISTANCE_PER_AUC * apart)
+    sizes = _PER_AUC * apart + _PER_DISTANCE * np.minimum(
+        [GAIN_UNDER_DRIFT * distance, distance], 1
+    )
+    doubt = _DOUBT_OF_LABEL_SHIFT
     if evidence.shift.target_features is None:
-        size, doubt = min(_WITHOUT_FEATURES * size, 1), _WITHOUT_FEATURES * doubt
-    return size * (kind.drift + _DOUBT_OF_SELECTION * kind.selection + doubt * kind.label_shift)
+        sizes, doubt = np.minimum(_WITHOUT_FEATURES * sizes, 1), _WITHOUT_FEATURES * doubt
+    reweighted = _DOUBT_OF_SELECTION * kind.selection + doubt * kind.label_shift
+    return float(sizes @ [kind.drift, reweighted])

@@ -1,0 +1,51 @@
+"""Choose the upper bound's gain under drift, and score that choice with each table left out.
+
+    python benchmarks/drift_gain.py DATA/tables
+
+It writes `results/drift_gain.csv`, on the natural shifts of the leaderboard.
+"""
+
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+
+from shiftbound._support.seeds import derive_seed
+from shiftbound.estimators import margins
+from shiftbound.pipeline.analyses.table_shifts import tasks
+
+RESULTS = Path(__file__).parent / "results" / "drift_gain.csv"
+GAINS, DELTA = (1, 1.25, 1.5, 1.75, 2, 2.5, 3), 0.05
+
+
+def cases_of(file: Path) -> pd.DataFrame:
+    seed = derive_seed("table", file.stem, 0) % 2**32
+    cases, parts = tasks.table_cases(file, "domain", "label", seed), []
+    unlabelled = tasks.without_target_labels(cases)
+    for gain in GAINS:
+        with patch.object(margins, "GAIN_UNDER_DRIFT", gain):
+            found = tasks.estimate_cases(unlabelled, "shiftbound.estimators.auto:auto", DELTA, seed)
+        scored = pd.DataFrame(vars(tasks.score_cases(cases, found))).query("kind == 'natural'")
+        parts.append(scored[["target", "model", "target_error", "upper"]].assign(gain=gain))
+    return pd.concat(parts).assign(family=file.parent.name, dataset=file.stem)
+
+
+def left_out(cases: pd.DataFrame) -> pd.DataFrame:
+    """Each dataset's scores, at the least gain with which the others reach the nominal coverage."""
+    margin = cases["upper"] - cases["target_error"]
+    scores = cases.assign(coverage=margin >= 0, distance=margin.abs())
+    scores = scores.groupby(["family", "dataset", "gain"])[["coverage", "distance"]].mean()
+    coverage, chosen = scores["coverage"].unstack("gain"), []
+    for dataset in coverage.index:
+        enough = coverage.drop(dataset).mean() >= 1 - DELTA
+        chosen.append((*dataset, min(coverage.columns[enough], default=max(GAINS))))
+    return scores.loc[chosen].reset_index()
+
+
+if __name__ == "__main__":
+    cases = pd.concat(map(cases_of, sorted(Path(sys.argv[1]).glob("*/*.parquet"))))
+    cases.to_csv(RESULTS, index=False, float_format="%.5g")
+    scores = left_out(cases)
+    print(scores["gain"].value_counts(), scores[["coverage", "distance"]].mean(), sep="\n")
+    print(scores.groupby("family")[["coverage", "distance"]].mean())
