@@ -13,6 +13,7 @@ import pandas as pd
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.estimators import margins
+from shiftbound.estimators.auto import auto
 from shiftbound.pipeline.analyses.table_shifts import tasks
 
 RESULTS = Path(__file__).parent / "results" / "drift_gain.csv"
@@ -21,14 +22,18 @@ GAINS, DELTA = (1, 1.25, 1.5, 1.75, 2, 2.5, 3), 0.05
 
 def cases_of(file: Path) -> pd.DataFrame:
     seed = derive_seed("table", file.stem, 0) % 2**32
-    cases, parts = tasks.table_cases(file, "domain", "label", seed), []
-    unlabelled = tasks.without_target_labels(cases)
-    for gain in GAINS:
-        with patch.object(margins, "GAIN_UNDER_DRIFT", gain):
-            found = tasks.estimate_cases(unlabelled, "shiftbound.estimators.auto:auto", DELTA, seed)
-        scored = pd.DataFrame(vars(tasks.score_cases(cases, found))).query("kind == 'natural'")
-        parts.append(scored[["target", "model", "target_error", "upper"]].assign(gain=gain))
-    return pd.concat(parts).assign(family=file.parent.name, dataset=file.stem)
+    cases, rows = tasks.table_cases(file, "domain", "label", seed), []
+    for place, evidence in enumerate(tasks.evidence_of(cases)):
+        side, model = divmod(place, 2)
+        if cases.kinds[side] != "natural":
+            break
+        error = (evidence.on_target.decisions != cases.target_labels[str(side)]).mean()
+        for gain in GAINS:
+            with patch.object(margins, "GAIN_UNDER_DRIFT", gain):
+                upper = auto(evidence, DELTA, seed).upper
+            rows.append((cases.targets[side], model, gain, error, upper))
+    table = pd.DataFrame(rows, columns=["target", "model", "gain", "target_error", "upper"])
+    return table.assign(family=file.parent.name, dataset=file.stem)
 
 
 def left_out(cases: pd.DataFrame) -> pd.DataFrame:

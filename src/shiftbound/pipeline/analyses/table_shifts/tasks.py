@@ -1,5 +1,6 @@
 """Make a table's cases, run an estimator on them without their labels, and score it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ from shiftbound.pipeline.artifacts import Array, Artifact
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from shiftbound.estimators.evidence import Evidence
 
 _SOURCE_ROWS, _TRAINING_SHARE, _FEW_ROWS, _ENOUGH_UNUSED = 3000, 0.6, 50, 800
 _MODELS = ("logistic", "forest")
@@ -101,10 +104,11 @@ def without_target_labels(cases: TableCases) -> TableCases:
     return replace(cases, target_labels={})
 
 
-def estimate_cases(cases: TableCases, estimator: str, delta: float, seed: int) -> TableEstimates:
+def evidence_of(cases: TableCases) -> "Iterator[Evidence]":
+    """For each target and then each model."""
     from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
 
-    arrays, found = cases.arrays, []
+    arrays = cases.arrays
     sources = {
         size: (
             Source(cases.source_labels[:size], cases.classes, arrays["source.features"][:size]),
@@ -116,18 +120,22 @@ def estimate_cases(cases: TableCases, estimator: str, delta: float, seed: int) -
         source, on_source = sources[size]
         shift = Shift(source, arrays[f"{side}.features"])
         for model in _MODELS:
-            scores = arrays[f"{side}.{model}"]
-            evidence = Evidence(shift, on_source[model], Outputs.of(scores))
-            try:
-                finding = references.load(estimator)(evidence, delta, seed)
-            except NotAligned:
-                found.append(dict.fromkeys((*_ERRORS, *_METRICS)))
-                continue
-            numbers = {"estimate": finding.error, "lower": finding.lower, "upper": finding.upper}
-            found.append(
-                {name: v if v is None else float(np.clip(v, 0, 1)) for name, v in numbers.items()}
-                | _metrics(finding.label_probabilities, scores)
-            )
+            yield Evidence(shift, on_source[model], Outputs.of(arrays[f"{side}.{model}"]))
+
+
+def estimate_cases(cases: TableCases, estimator: str, delta: float, seed: int) -> TableEstimates:
+    found = []
+    for evidence in evidence_of(cases):
+        try:
+            finding = references.load(estimator)(evidence, delta, seed)
+        except NotAligned:
+            found.append(dict.fromkeys((*_ERRORS, *_METRICS)))
+            continue
+        numbers = {"estimate": finding.error, "lower": finding.lower, "upper": finding.upper}
+        found.append(
+            {name: v if v is None else float(np.clip(v, 0, 1)) for name, v in numbers.items()}
+            | _metrics(finding.label_probabilities, evidence.on_target.probabilities)
+        )
     return TableEstimates(found)
 
 
