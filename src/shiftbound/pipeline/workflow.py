@@ -178,7 +178,10 @@ class PreparedStudy:
             description.touch()  # the job computes again whatever is older than this
         if job.stored:
             write_if_different(marker, b"")
-            os.utime(marker, (self._marker_time, self._marker_time))
+            # Snakemake also dates a job by its benchmark file, which may predate this install.
+            for file in (marker, self.store.root / "benchmarks" / f"{job.key}.tsv"):
+                if file.exists():
+                    os.utime(file, (self._marker_time, self._marker_time))
         elif marker.exists() and marker.stat().st_mtime < self._planned_at:
             marker.unlink()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from studies import planned_jobs, run_here, smallest, snakemake, tables_of
+from studies import planned_jobs, run_here, smallest, snakemake, stored, tables_of
 
 from shiftbound.pipeline.cache import code, environment, explanation, provenance
 from shiftbound.pipeline.cache.store import Damaged, Store, Stored
@@ -139,6 +139,16 @@ def test_snakemake_rebuilds_a_truncated_report_and_ends(finished, tmp_path):
     os.truncate(path, 100)
     assert "Report: " in snakemake(finished, tmp_path).stdout
     assert (tmp_path / "results/tiny/report.html").read_text().startswith("<!doctype html>")
+
+
+def test_results_from_before_a_new_install_are_not_recomputed(tmp_path):
+    config = smallest(tmp_path / "results")
+    snakemake(config, tmp_path)
+    before = stored(config["results_dir"])
+    for benchmark in tmp_path.glob("results/cache/benchmarks/*/*.tsv"):
+        os.utime(benchmark, (1, 1))
+    snakemake(config, tmp_path)
+    assert before and stored(config["results_dir"]) == before
 
 
 def test_damage_is_also_caught_on_reading(finished, tmp_path):
