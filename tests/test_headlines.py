@@ -3,6 +3,7 @@
 import json
 import re
 
+import drift_gain
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,6 +29,7 @@ def test_the_estimators():
     cases = pd.read_csv(REFERENCE / "leaderboard/tables/table_cases.csv")
     board = means_over_datasets(cases.query("family == 'held_out'")).set_index(["kind", "method"])
     error, natural = board.error, board.loc["natural", "auto"]
+    left_out = drift_gain.left_out(pd.read_csv(drift_gain.RESULTS)).query("family == 'held_out'")
     assert error["natural"].idxmin() == "cbpe"
     assert_says(
         "README.md",
@@ -36,7 +38,11 @@ def test_the_estimators():
         f"(`cbpe`, {error['natural', 'cbpe']:.3f})",
         "{auto:.3f} (`cbpe`, {cbpe:.3f})".format(**error["broken_column"]),
         "{auto:.3f} ({cbpe:.3f})".format(**error["label_shift"]),
-        f"covers {natural.coverage:.0%}",
+        f"covers {left_out.coverage.mean():.0%}",
+    )
+    assert_says(
+        "docs/benchmarks.md",
+        f"**{left_out.coverage.mean():.0%}**, at a mean distance of {left_out.distance.mean():.3f}",
     )
     methods = ["auto", "cot", "atc", "cbpe", "pape", "importance_weighting", "label_shift_em"]
     for kind, auto in board.xs("auto", level="method").iterrows():

@@ -147,7 +147,7 @@ def test_results_from_before_a_new_install_are_not_recomputed(tmp_path):
     before = stored(config["results_dir"])
     for benchmark in tmp_path.glob("results/cache/benchmarks/*/*.tsv"):
         os.utime(benchmark, (1, 1))
-    snakemake(config, tmp_path)
+    snakemake(config | {"study": "again"}, tmp_path)
     assert before and stored(config["results_dir"]) == before
 
 
