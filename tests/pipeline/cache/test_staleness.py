@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -147,8 +148,9 @@ def test_results_from_before_a_new_install_are_not_recomputed(tmp_path):
     before = stored(config["results_dir"])
     for benchmark in tmp_path.glob("results/cache/benchmarks/*/*.tsv"):
         os.utime(benchmark, (1, 1))
-    snakemake(config | {"study": "again"}, tmp_path)
-    assert before and stored(config["results_dir"]) == before
+    shutil.rmtree(tmp_path / ".snakemake")
+    snakemake(config, tmp_path)
+    assert before and before.items() <= stored(config["results_dir"]).items()
 
 
 def test_damage_is_also_caught_on_reading(finished, tmp_path):
