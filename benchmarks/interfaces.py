@@ -17,9 +17,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 import shiftbound
+from shiftbound.cli import UNDECIDED
 
 COMMAND = str(Path(sys.executable).with_name("shiftbound"))
-NEEDS_LABELS = 4
 Sides = tuple[pd.DataFrame, pd.DataFrame]
 
 
@@ -51,7 +51,7 @@ def measure(labelled: pd.DataFrame, new: pd.DataFrame, folder: Path) -> dict[str
         def run() -> None:
             arguments = [COMMAND, name, "source.csv", "target.csv", "--label", "label"]
             done = subprocess.run(arguments, cwd=folder, capture_output=True)
-            assert done.returncode in (0, NEEDS_LABELS), done.stderr
+            assert done.returncode in (0, UNDECIDED), done.stderr
 
         return seconds(run)
 

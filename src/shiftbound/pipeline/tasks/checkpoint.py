@@ -12,6 +12,7 @@ def checkpoint(template: Model, file: Path, source: Sample) -> Model:
     from safetensors.torch import load_file
 
     from shiftbound.evaluation.class_checks import check_column_order
+    from shiftbound.measures.risk import predict
     from shiftbound.networks.stack import Stack
     from shiftbound.pipeline.tasks import tensors
 
@@ -23,7 +24,7 @@ def checkpoint(template: Model, file: Path, source: Sample) -> Model:
             f"checkpoint.file: {file} is not a state_dict of this model: {error}"
         ) from error
     model = Stack.of(network)
-    decisions = model.evaluate(tensors.tensor(source.inputs))[0].argmax(1).cpu().numpy()
+    decisions = predict(model, tensors.tensor(source.inputs))[0].cpu().numpy()
     remedy = f"checkpoint.file: put the outputs of {file} in the order {quoted(source.classes)}."
     check_column_order(decisions, source.known_labels, "label", "the source", remedy)
     return tensors.as_model(model, template)
