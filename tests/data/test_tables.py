@@ -119,7 +119,7 @@ def test_the_files_of_r_and_numpy_and_one_column(tmp_path):
         ("t.csv", 'a,b,c\n1,2,3\n1,"2\n1,2,3\n', "line 3: a quote opens a cell"),
         ("t.csv", "a,a\n1,2\n", "two columns called 'a'"),
         ("t.csv", b"a\0b\0", "is not text"),
-        ("t.csv.gz", gzip.compress(b"a,b\n" * 999)[:-12], "Cannot read"),
+        ("t.csv.gz", gzip.compress(b"a,b\n" * 999, mtime=0)[:-12], "Cannot read"),
         ("t.jsonl", '{"a": 1}\n{"a": ', "line 2 is not one JSON object"),
         ("t.parquet", "a,b", "Cannot read"),
         ("t.xlsx", "a,b", "Cannot read"),
