@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from speed.agreement import disagreements
-from speed.cases import CASES, config_of
+from speed.cases import CASES, Place, config_of
 from speed.ours import time_tasks
 from speed.products import ProductCounter
 from speed.theirs import time_baseline
@@ -38,7 +38,7 @@ def test_both_sides_of_a_small_case_run_and_agree(tmp_path):
     case = replace(
         CASES["linear"], datasets={"digits": CASES["linear"].datasets["amazon"] | digits}
     )
-    config = config_of(case, "float32", str(tmp_path), str(tmp_path))
+    config = config_of(case, "float32", Place(str(tmp_path), str(tmp_path)))
     _, ours = time_tasks(case, config)
     with torch.random.fork_rng([]):
         _, _, theirs = time_baseline("linear", case, config)

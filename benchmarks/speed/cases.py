@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
+
+from shiftbound._support.hardware import resolve_precision
 
 Selection = tuple[str, Mapping[str, str], tuple[str, ...]]
 """A table of collected rows, the labels that select some of them, and their columns."""
@@ -147,15 +149,25 @@ CASES = {
 }
 
 
-def config_of(case: Case, precision: str, data_dir: str, results_dir: str) -> dict[str, Any]:
-    """Fits in either precision take the same features."""
+GPU_CASES = ("linear", "mlp", "cnn")
+"""Those whose baseline can use a GPU."""
+
+
+class Place(NamedTuple):
+    """Where a case runs."""
+
+    data_dir: str
+    results_dir: str
+    device: str = "cpu"
+
+
+def config_of(case: Case, precision: str, place: Place) -> dict[str, Any]:
+    """Fits in either precision, and on either device, take the same features."""
     schedule = {"precision": precision}
     return {
         "study": "benchmark",
-        "device": "cpu",
-        "data_dir": data_dir,
-        "results_dir": results_dir,
-        "precision": "auto" if case.quantities else precision,
+        **place._asdict(),
+        "precision": resolve_precision("auto", "cpu") if case.quantities else precision,
         "training": schedule,
         "dann": {"training": schedule},
         "proxy": {"preset": "paper", "training": schedule, "search": {"training": schedule}},

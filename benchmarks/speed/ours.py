@@ -18,6 +18,8 @@ from shiftbound.pipeline.analyses.proxy_risk.rows import ProxyRow
 from shiftbound.pipeline.cache.graph import Graph, Task
 from shiftbound.pipeline.cache.store import Store
 from shiftbound.pipeline.execution.specs import Work
+from shiftbound.pipeline.execution.torch_settings import free_gpu_megabytes
+from shiftbound.pipeline.execution.waves import CPU_ROOM, Room
 from shiftbound.pipeline.execution.worker import Worker
 from shiftbound.pipeline.plan import plan_study
 from shiftbound.pipeline.planning.provider import DataProvider
@@ -48,7 +50,7 @@ class Plan:
     def __init__(self, case: Case, config: dict[str, Any]) -> None:
         self.case, self.study = case, parse_config(config)
         self.store = Store(self.study.results_dir / "cache")
-        self.provider = DataProvider(self.study, self.store, "cpu")
+        self.provider = DataProvider(self.study, self.store, self.study.device)
         if case.quantities:
             planned, wanted = plan_study(self.study, self.provider).outputs.rows, Rows()
             for table, labels, _ in case.quantities.values():
@@ -72,8 +74,9 @@ class Plan:
         return [task for address, task in ancestors if address.split("/")[0] in self.case.given]
 
     def run(self, tasks: Iterable[Task]) -> Worker:
-        worker = Worker(self.store, Work.of(_with_ancestors(tasks).values()))
-        worker.run()
+        device = self.study.device
+        worker = Worker(self.store, Work.of(_with_ancestors(tasks).values()), device)
+        worker.run(room=CPU_ROOM if device == "cpu" else Room(free_gpu_megabytes() / 2))
         return worker
 
     def values(self, worker: Worker) -> Values:

@@ -50,10 +50,12 @@ class Run:
     dataset: Dataset
     rows: tuple[Rows, ...]
     clock: Clock
+    device: str = "cpu"
 
     def build(self) -> nn.Module:
         inputs, labels = self.rows[0]
-        return getattr(baseline, self.key[1])(inputs.shape[1:], int(labels.max()) + 1)
+        network = getattr(baseline, self.key[1])(inputs.shape[1:], int(labels.max()) + 1)
+        return network.to(self.device)
 
     def source_model(self) -> nn.Module:
         model, epochs = self.build(), self.dataset.training.epochs
@@ -194,7 +196,7 @@ def _runs(plan: Plan, clock: Clock) -> Iterator[Run]:
                 else:
                     sides = [*case.both]
                 key = name, model, pair.source.name, pair.target.name
-                yield Run(key, dataset, tuple(map(rows_of, sides)), clock)
+                yield Run(key, dataset, tuple(map(rows_of, sides)), clock, plan.study.device)
 
 
 def _features(plan: Plan, clock: Clock) -> Values:
