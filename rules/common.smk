@@ -77,17 +77,17 @@ def planned_job(stage, wildcards):
 
 
 def earlier_jobs(stage):
-    """Computing a missing result again is no reason to redo the stored ones that came from it."""
+    """Computing a missing result again is no reason to redo the stored ones that came from it.
+
+    `ancient` cannot say so, as it has no effect on a file that does not exist yet.
+    """
 
     def markers(wildcards):
         if not study:
             return []
-        job = planned_job(stage, wildcards)
-        return [
-            ancient(marker) if job.stored and not earlier.stored else marker
-            for earlier in job.after
-            for marker in [str(study.marker(earlier))]
-        ]
+        job, asked = planned_job(stage, wildcards), workflow.dag_settings
+        may_run = not job.stored or asked.forceall or asked.forcerun or asked.forcetargets
+        return [str(study.marker(earlier)) for earlier in job.after if may_run or earlier.stored]
 
     return markers
 

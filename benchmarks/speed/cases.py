@@ -163,11 +163,11 @@ class Place(NamedTuple):
 
 def config_of(case: Case, precision: str, place: Place) -> dict[str, Any]:
     """Fits in either precision, and on either device, take the same features."""
-    schedule = {"precision": precision}
+    schedule = {"precision": resolve_precision(precision, place.device)}
     return {
         "study": "benchmark",
         **place._asdict(),
-        "precision": resolve_precision("auto", "cpu") if case.quantities else precision,
+        "precision": "float32" if case.quantities else precision,
         "training": schedule,
         "dann": {"training": schedule},
         "proxy": {"preset": "paper", "training": schedule, "search": {"training": schedule}},

@@ -64,6 +64,8 @@ def run(description: str, log: str) -> None:
 
 def _serve(listener: socket.socket) -> None:
     configure_process()
+    # Arrow, which pandas loads, would start a thread, and only a lone thread can fork safely.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is Snakemake's to report
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no finished job lingers
     while sys.stdin not in select([listener, sys.stdin], [], [])[0]:
