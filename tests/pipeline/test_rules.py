@@ -1,6 +1,7 @@
 """What a Snakemake user expects of rules, through the real Snakemake."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -106,6 +107,16 @@ def test_forcing_recomputes_that_stage_and_what_follows(finished, tmp_path, opti
     assert tables_of(finished) == tables
     assert "Finished train. " in done.stderr and "% done" in done.stderr
     assert "Select jobs" not in done.stderr and len(done.stderr.splitlines()) < 50
+
+
+def test_deleted_results_are_computed_again_but_not_what_came_from_them(finished, tmp_path):
+    results, tables = tmp_path / "results", tables_of(finished)
+    for kind in ("read_domain", "classifier"):
+        shutil.rmtree(results / "cache" / kind)
+    before = stored(results)
+    snakemake(finished, tmp_path)
+    assert written_since(before, results) == {"read_domain": 1, "classifier": 1}
+    assert tables_of(finished) == tables
 
 
 OWN_RULES = f"""

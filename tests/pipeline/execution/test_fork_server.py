@@ -58,3 +58,9 @@ def test_a_job_its_failure_and_either_sides_death(server, tmp_path):
         assert waiting.wait() != 0
         wait_until(lambda: not forks_of(server))
         assert ("was killed" in log.read_text()) == (victim == "fork")
+
+
+def test_the_server_has_no_second_thread_to_lose_in_a_fork(server, tmp_path):
+    assert waiting_job(tmp_path / "cache/jobs/report/absent.json", tmp_path / "log").wait() == 1
+    assert "libarrow" in Path(f"/proc/{server.pid}/maps").read_text()
+    assert len([*Path(f"/proc/{server.pid}/task").iterdir()]) == 1
