@@ -63,6 +63,16 @@ def test_without_a_shift_the_bound_is_narrow_but_not_under_the_sources_exact_lim
     assert not found.needs_labels
 
 
+def test_the_bound_covers_a_new_labelling_that_comes_with_a_moderate_drift():
+    (rows, labels), (moved, truth) = draw(1000, 0), draw(1000, 1)
+    moved[:, [0, 4, 5]] += 0.3
+    truth[:250] = 1 - truth[:250]
+    evidence = Evidence(Shift(Source(labels, 2, rows), moved), outputs(rows), outputs(moved))
+    found = run(evidence)
+    assert found.error + 0.15 < true_error(evidence, truth) < found.upper < 0.4
+    assert found.needs_labels
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("features", [pytest.param(True, marks=pytest.mark.full), False])
 def test_the_bound_covers_with_fifty_source_rows(kind, features):
