@@ -131,10 +131,11 @@ def figure(frames: Frames) -> Figure:
     for axes, ((dataset, model, pair), of_pair) in zip(canvas.axes, panels, strict=True):
         of_pair = of_pair.assign(place=of_pair["label"].map(labels.index))
         risk = over_seeds(of_pair, ["place"], "target_risk")
-        axes.errorbar(
-            risk["mean"], risk.index, xerr=risk["margin"], fmt="o", color=PALETTE[0], label="risk"
+        dots = axes.errorbar(
+            risk["mean"], risk.index, xerr=risk["margin"], fmt="o", color=PALETTE[0]
         )
         if "estimate" in of_pair and of_pair["estimate"].notna().any():
+            dots.set_label("risk")  # alone, it needs no legend
             means = over_seeds(of_pair, ["place"], "estimate")["mean"]
             axes.plot(means, means.index, "D", color=PALETTE[1], fillstyle="none", label="estimate")
         controls = of_pair[of_pair["method"] == CONTROL]
