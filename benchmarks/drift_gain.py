@@ -11,17 +11,17 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from shiftbound._support.seeds import derive_seed
 from shiftbound.estimators import margins
 from shiftbound.estimators.auto import auto
 from shiftbound.pipeline.analyses.table_shifts import tasks
+from shiftbound.pipeline.analyses.table_shifts.plan import table_seed
 
 RESULTS = Path(__file__).parent / "results" / "drift_gain.csv"
 GAINS, DELTA = (1, 1.25, 1.5, 1.75, 2, 2.5, 3), 0.05
 
 
 def cases_of(file: Path) -> pd.DataFrame:
-    seed = derive_seed("table", file.stem, 0) % 2**32
+    seed = table_seed(file.stem, 0)
     cases, rows = tasks.table_cases(file, "domain", "label", seed), []
     for place, evidence in enumerate(tasks.evidence_of(cases)):
         side, model = divmod(place, 2)

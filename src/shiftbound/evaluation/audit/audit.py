@@ -16,6 +16,7 @@ from shiftbound._support.wording import quoted
 from shiftbound.bounds.betting import Array
 from shiftbound.data.classes import UNKNOWN, Classes, python_value
 from shiftbound.evaluation.audit.beliefs import Belief
+from shiftbound.evaluation.audit.chart import draw_interval
 from shiftbound.evaluation.audit.guide import Guide
 from shiftbound.evaluation.audit.ledger import (
     Kind,
@@ -285,23 +286,9 @@ class Audit:
         axes = axes or pyplot.subplots(figsize=(6, 3.2), layout="constrained")[1]
         metric, labels = self.goal.metric, np.r_[0, np.cumsum(self.ledger.known)]
         path, labels = self._path(metric), labels[: self.ledger.answered + 1]
-        value, interval = self._measure(metric)
         path = path if metric == "error" else 1 - path[:, ::-1]
-        ends = np.minimum(path[:, 0], interval[0]), np.maximum(path[:, 1], interval[1])
-        colour = "#0173b2"
-        axes.fill_between(labels, *ends, color=colour, alpha=0.25, lw=0, label="proved interval")
-        axes.vlines(labels[-1], *interval, color=colour)
-        axes.plot(labels[-1], value, "o", color=colour, label="estimate")
-        if self.goal.limit is not None:
-            axes.axhline(self.goal.limit, color="#d55e00", linestyle="--", label="limit")
-        last = max(labels[-1], 10)
-        # The first few labels say little, and would leave the rest a thin line.
-        shown = [*(end[len(labels) // 10] for end in ends), self.goal.limit or interval[0]]
-        axes.set_ylim(max(min(shown) - 0.02, 0), min(max(shown) + 0.02, 1))
-        axes.set(xlabel="labels", xlim=(-0.02 * last, 1.03 * last))
+        draw_interval(axes, labels, path, *self._measure(metric), self.goal.limit)
         axes.set_ylabel(self.title(metric), parse_math=False)
-        axes.yaxis.set_major_formatter("{x:.0%}")
-        axes.legend(frameon=False)
         return axes
 
     def _measure(self, metric: Metric) -> tuple[float, tuple[float, float]]:

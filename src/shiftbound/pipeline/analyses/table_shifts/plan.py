@@ -12,6 +12,10 @@ from shiftbound.settings.estimators import estimator_entry
 _CASES_COST, _TARGETS = Cost(3, 500), 10
 
 
+def table_seed(dataset: str, seed: int) -> int:
+    return derive_seed("table", dataset, seed) % 2**32  # scikit-learn takes no larger one
+
+
 def plan(case: Case) -> None:
     """The tasks do not depend on the pair, so all of a dataset's pairs plan the same ones."""
     dataset, run, graph = case.dataset, case.run, case.graph
@@ -21,7 +25,7 @@ def plan(case: Case) -> None:
             "`domain_column` and `label`."
         )
     file = case.samples.provider.file(dataset.files[0][1])
-    seed = derive_seed("table", run.dataset, run.seed) % 2**32
+    seed = table_seed(run.dataset, run.seed)
     cases = graph.stub(tasks.table_cases, "train", _CASES_COST)(
         file.argument, dataset.domain_column, dataset.label, seed
     )
