@@ -5,7 +5,6 @@
 
 import atexit
 import gc
-import os
 import re
 import sys
 from contextlib import contextmanager
@@ -26,6 +25,7 @@ from shiftbound.pipeline.execution.specs import JobSpec, job_file
 from shiftbound.pipeline.planning.config import read_config
 from shiftbound.pipeline.publishing.export import export
 
+ENVIRONMENT = str(WORKFLOW / "envs" / "shiftbound.yaml")
 DRY_RUN = workflow.output_settings.dryrun
 held, summaries, displays = [], [], []
 
@@ -114,17 +114,6 @@ def decoding_threads(wildcards):
 
 def gpus(stage):
     return lambda wildcards: request(stage, wildcards).gpu
-
-
-def environment(stage):
-    def file(wildcards):
-        if not request(stage, wildcards).gpu:
-            return str(WORKFLOW / "envs" / "shiftbound.yaml")
-        # Conda installs a CUDA build only where it sees a driver, and a login node has none.
-        os.environ.setdefault("CONDA_OVERRIDE_CUDA", "12.9")
-        return str(WORKFLOW / "envs" / "shiftbound-gpu.yaml")
-
-    return file
 
 
 def from_cluster(stage, key):

@@ -10,7 +10,7 @@ rule divergence:
         "{cache}/benchmarks/divergence/{job}.tsv"
     priority: urgency("divergence")
     conda:
-        environment("divergence")
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory("divergence"),

@@ -13,7 +13,7 @@ rule features:
         "{cache}/benchmarks/features/{job}.tsv"
     priority: urgency("features")
     conda:
-        environment("features")
+        ENVIRONMENT
     threads: decoding_threads
     resources:
         mem_mb=memory("features"),

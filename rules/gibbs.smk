@@ -10,7 +10,7 @@ rule gibbs:
         "{cache}/benchmarks/gibbs/{job}.tsv"
     priority: urgency("gibbs")
     conda:
-        environment("gibbs")
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory("gibbs"),

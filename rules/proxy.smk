@@ -10,7 +10,7 @@ rule proxy:
         "{cache}/benchmarks/proxy/{job}.tsv"
     priority: urgency("proxy")
     conda:
-        environment("proxy")
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory("proxy"),

@@ -10,7 +10,7 @@ rule report:
         "{cache}/benchmarks/report/{job}.tsv"
     priority: urgency("report")
     conda:
-        environment("report")
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory("report"),

@@ -10,7 +10,7 @@ rule train:
         "{cache}/benchmarks/train/{job}.tsv"
     priority: urgency("train")
     conda:
-        environment("train")
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory("train"),

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import shiftbound
+from shiftbound._support.signatures import signature_of
 
 IN_MODULES = {
     "bounds.binomial": "binomial_lower binomial_upper",
@@ -36,7 +37,7 @@ def test_a_public_name_has_numpydoc_with_an_example_that_runs(name):
     if inspect.isfunction(value):
         assert {"Parameters", "Returns"} <= sections
         described = set(re.findall(r"\w+", text.partition("Parameters")[2]))
-        assert set(inspect.signature(value).parameters) <= described
+        assert set(signature_of(value).parameters) <= described
     if inspect.isfunction(value) and not re.search("evaluation|pipeline", value.__module__):
         assert "References" in sections or name in (
             "risk",

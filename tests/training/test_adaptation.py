@@ -92,6 +92,13 @@ def test_cdan_aligns_the_encodings_only_by_its_reversed_gradient(device):
     assert gap(adapt(CDAN, 60, device, weight=0)) == pytest.approx(control, abs=1e-4)
 
 
+def test_an_objectives_annotations_need_not_be_imported():
+    def penalty(batch: OnlyForATypeChecker):  # noqa: F821
+        return entropy(batch)
+
+    assert gap(adapt(penalty)) == gap(adapt(entropy))
+
+
 def test_dann_with_no_weight_is_the_control():
     torch.testing.assert_close(flatten(adapt(None, weight=0)), flatten(adapt(no_penalty)))
     assert not torch.allclose(flatten(adapt(None)), flatten(adapt(no_penalty)))

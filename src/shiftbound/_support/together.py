@@ -8,20 +8,16 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from greenlet import getcurrent, greenlet
-
-Name = TypeVar("Name")
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
 
 
 class _Call(greenlet):
     pass
 
 
-def in_company(
+def in_company[Request, Answer](
     answer_all: Callable[[Sequence[Request]], Sequence[Answer]], request: Request, kind: Hashable
 ) -> Answer:
     """The answer to one request, which must not depend on the others of its `kind`.
@@ -36,7 +32,7 @@ def in_company(
     return answer
 
 
-def run_together(
+def run_together[Name, Answer](
     functions: Mapping[Name, Callable[[], Answer]],
 ) -> Iterator[tuple[Name, Answer]]:
     """Each function's result, as soon as it has one."""

@@ -84,10 +84,10 @@ class Draws:
     def __len__(self) -> int:
         return len(self.group)
 
-    def __getitem__(self, draws: slice) -> "Draws":
+    def __getitem__(self, draws: slice) -> Draws:
         return Draws(*(getattr(self, field.name)[draws] for field in fields(self)))
 
-    def __add__(self, later: "Draws") -> "Draws":
+    def __add__(self, later: Draws) -> Draws:
         names = [field.name for field in fields(self)]
         return Draws(*(np.concatenate([getattr(self, n), getattr(later, n)]) for n in names))
 

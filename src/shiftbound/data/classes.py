@@ -60,7 +60,7 @@ class Classes:
         """The labels that are neither a class nor blank."""
         return labels[self.indices(labels) == UNKNOWN]
 
-    def extended(self, labels: pd.Series, where: str) -> "Classes":
+    def extended(self, labels: pd.Series, where: str) -> Classes:
         """With the unknown labels as further classes."""
         others = classes_in(self.unknown(labels), where)
         return Classes([*self.names, *others.names]) if len(others) else self

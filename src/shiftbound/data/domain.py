@@ -46,7 +46,7 @@ class Domain:
         return np.arange(len(self)) if self.positions is None else self.positions
 
     @classmethod
-    def named(cls, items: Items, labels: Sequence[str], classes: Sequence[str]) -> "Domain":
+    def named(cls, items: Items, labels: Sequence[str], classes: Sequence[str]) -> Domain:
         """A domain whose labels are given by class name."""
         index = {name: position for position, name in enumerate(classes)}
         return cls(items, np.array([index[label] for label in labels], np.int64), tuple(classes))
@@ -54,18 +54,18 @@ class Domain:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, rows: NDArray[np.int64]) -> "Domain":
+    def take(self, rows: NDArray[np.int64]) -> Domain:
         items = [self.items[i] for i in rows] if isinstance(self.items, list) else self.items[rows]
         return Domain(items, self.labels[rows], self.classes, self.first_positions[rows])
 
-    def without_duplicates(self) -> "Domain":
+    def without_duplicates(self) -> Domain:
         """Keep the first of equal rows, so that no row lands on both sides of a split."""
         first: dict[bytes, int] = {}
         for row, item in enumerate(self.items):
             first.setdefault(bytes(item), row)
         return self.take(np.array(list(first.values()), np.int64))
 
-    def shuffled(self, max_rows: int | None) -> "Domain":
+    def shuffled(self, max_rows: int | None) -> Domain:
         """A fixed random order, so that a row's place says nothing of its label."""
         order = np.random.default_rng(derive_seed("order")).permutation(len(self))
         return self.take(order[:max_rows])

@@ -40,17 +40,15 @@ def _orientation(picture: Image.Image) -> Any:
     """Pillow's `exif_transpose` also writes the tags back, and fails on any that is mistyped."""
     try:
         return picture.getexif().get(_ORIENTATION)
-    except (SyntaxError, ValueError, struct.error):  # a viewer, too, shows it as it is stored
+    except SyntaxError, ValueError, struct.error:  # a viewer, too, shows it as it is stored
         return None
 
 
 def _eight_bits(picture: Image.Image) -> Image.Image:
     """Pillow would clip at 255. Integers are 16 bits deep, and floats run to 1 or to 255."""
     values = np.nan_to_num(np.asarray(picture, np.float32))
-    if picture.mode == "F":
-        white = next(top for top in (1, 255, max(values.max(), 65535)) if values.max() <= top)
-    else:
-        white = max(values.max(), 65535)
+    brightest, tops = float(values.max()), (1, 255, 65535) if picture.mode == "F" else (65535,)
+    white = next((top for top in tops if brightest <= top), brightest)
     return Image.fromarray(np.rint(values.clip(0) * (255 / white)).astype(np.uint8)).convert("RGB")
 
 

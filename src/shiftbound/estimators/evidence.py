@@ -6,14 +6,13 @@ Classes are indices, and rows are in random order.
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Shift:
 
     source: Source
     target_features: Array | None = None
-    part_of: "tuple[Shift, Array] | None" = None
+    part_of: tuple[Shift, Array] | None = None
     """A larger target and these rows' places in it, so that work on that is not repeated."""
 
 
@@ -42,7 +41,7 @@ class Outputs:
     decisions: Array
 
     @classmethod
-    def of(cls, probabilities: Array) -> "Outputs":
+    def of(cls, probabilities: Array) -> Outputs:
         return cls(probabilities, probabilities.argmax(1))
 
     @property
@@ -50,7 +49,7 @@ class Outputs:
         """False if the probabilities only restate the decisions."""
         return bool(np.ptp(self.of_decision(self.probabilities)))
 
-    def take(self, rows: Array) -> "Outputs":
+    def take(self, rows: Array) -> Outputs:
         return Outputs(self.probabilities[rows], self.decisions[rows])
 
     def of_decision(self, values: Array) -> Array:
@@ -66,7 +65,7 @@ class Evidence:
     others: tuple[tuple[Array, Array], ...] = ()
     """Other models' decisions on the source and on the target."""
 
-    def of_rows(self, rows: Array) -> "Evidence":
+    def of_rows(self, rows: Array) -> Evidence:
         """With only these rows of the target."""
         features = self.shift.target_features
         return Evidence(
@@ -100,12 +99,12 @@ class Finding:
     """Whether the shift is such that only labels can say much."""
 
 
-def remembered(function: Callable[..., _Answer]) -> Callable[..., _Answer]:
+def remembered[Answer](function: Callable[..., Answer]) -> Callable[..., Answer]:
     """Cache by the identity of the first argument, for as long as that lives."""
-    memory: WeakKeyDictionary[Any, dict[Hashable, _Answer]] = WeakKeyDictionary()
+    memory: WeakKeyDictionary[Any, dict[Hashable, Answer]] = WeakKeyDictionary()
 
     @wraps(function)
-    def cached(subject: Any, *arguments: Hashable) -> _Answer:
+    def cached(subject: Any, *arguments: Hashable) -> Answer:
         answers = memory.setdefault(subject, {})
         if arguments not in answers:
             answers[arguments] = function(subject, *arguments)

@@ -32,9 +32,7 @@ class Assessment:
     is_proved: bool = False
 
     @classmethod
-    def of(
-        cls, blocks: Iterable[tuple[Array, Evidence, Finding]], decisions: Array
-    ) -> "Assessment":
+    def of(cls, blocks: Iterable[tuple[Array, Evidence, Finding]], decisions: Array) -> Assessment:
         """Each block is a random part of the rows, with its positions in `decisions`.
 
         The bounds and the AUC are those of the first. Blocks are dropped as they are used.
@@ -57,7 +55,7 @@ class Assessment:
         return whole._with_bounds_around(min(whole.error, 1))
 
     @classmethod
-    def _started(cls, evidence: Evidence, found: Finding, decisions: Array) -> "Assessment":
+    def _started(cls, evidence: Evidence, found: Finding, decisions: Array) -> Assessment:
         rows, classes = len(decisions), evidence.shift.source.classes
         chances, scores = found.label_probabilities, evidence.on_target.probabilities
         is_kept = chances is not None and rows * classes <= _KEPT_CELLS
@@ -77,7 +75,7 @@ class Assessment:
 
     def with_error(
         self, error: float, rows: Array = _NO_ROWS, labels: Array = _NO_ROWS
-    ) -> "Assessment":
+    ) -> Assessment:
         """With the odds of a mistake scaled to give this error, and the `labels` of `rows` known.
 
         A label that is no class is negative.
@@ -113,7 +111,7 @@ class Assessment:
         right = np.bincount(self.decisions, minlength=size) - mistakes
         return np.asarray(wrong * mistakes / wrong.sum(0) + np.diag(right))
 
-    def _with_bounds_around(self, error: float) -> "Assessment":
+    def _with_bounds_around(self, error: float) -> Assessment:
         return replace(
             self,
             error=error,

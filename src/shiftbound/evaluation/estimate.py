@@ -86,7 +86,7 @@ class Estimate:
     per_class: pd.DataFrame | None = field(default=None, compare=False)
     shift: InputShift | None = field(default=None, compare=False)
     groups: pd.DataFrame | None = field(default=None, compare=False)
-    by_group: Mapping[Any, "Estimate"] = field(default_factory=dict, compare=False)
+    by_group: Mapping[Any, Estimate] = field(default_factory=dict, compare=False)
     group_row_risk: Array | None = field(default=None, compare=False)
     """With `by`, each row's risk as its own group's estimate has it."""
     notes: tuple[str, ...] = field(default=(), compare=False)
@@ -199,7 +199,7 @@ class Estimate:
         """`to_dict` as text."""
         return json.dumps(self.to_dict(rows))
 
-    def plot(self, axes: "Axes | None" = None) -> "Axes":
+    def plot(self, axes: Axes | None = None) -> Axes:
         """Draw bars of the source error, the estimate and the upper bound."""
         from matplotlib import pyplot
 

@@ -54,7 +54,7 @@ class Options:
     """A folder that keeps the features of images, for a command that is run again and again."""
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+    def among(cls, arguments: Mapping[str, Any]) -> Options:
         """From all of a command's arguments. One that was not given keeps its default."""
         given = {field.name: arguments.get(field.name) for field in fields(cls)}
         return cls(**{k: v for k, v in given.items() if v is not None and v is not False})

@@ -43,7 +43,7 @@ class Gates:
     def are_set(self) -> bool:
         return self.max_error is not None or self.max_upper is not None or bool(self.minima)
 
-    def failures(self, estimate: "Estimate") -> list[str]:
+    def failures(self, estimate: Estimate) -> list[str]:
         """A sentence for each."""
         found = [f"The {failure}." for failure in self.failures_of(estimate)]
         if self.each_group and estimate.groups is None:
@@ -52,7 +52,7 @@ class Gates:
             found += [f"In '{key}', the {failure}." for failure in self.failures_of(group)]
         return found
 
-    def failures_of(self, estimate: "Estimate") -> Iterator[str]:
+    def failures_of(self, estimate: Estimate) -> Iterator[str]:
         """Of one target or group. A metric that is undefined there, for lack of a class, passes."""
         if self.max_upper is not None and estimate.upper is None:
             raise InputError(
@@ -75,7 +75,7 @@ class Gates:
             yield from ((metric, label, limit) for label, limit in by_class.items())
 
 
-def _metric(estimate: "Estimate", metric: str, label: Any) -> float:
+def _metric(estimate: Estimate, metric: str, label: Any) -> float:
     if metric not in estimate.metrics:
         remedy = "It needs scores." if estimate.per_class is not None else "Use auto."
         raise InputError(f"min_{metric}: there is no estimate of that here. {remedy}")

@@ -31,7 +31,7 @@ class Scores:
     """The centre and the spread that make logits of a score on a scale of its own."""
 
     @classmethod
-    def of(cls, given: Any, name: str) -> "Scores":
+    def of(cls, given: Any, name: str) -> Scores:
         try:
             values = as_array(given)
             values = values if values.dtype.kind == "f" else values.astype(np.float64)
@@ -78,7 +78,7 @@ class Scores:
         found = kinds.probabilities(values, self.kind)
         if self.width == 1 and self.single == "decision":
             assert decisions is not None
-            spread = np.repeat((1 - found) / (classes - 1), classes, axis=1)
+            spread: Array = np.repeat((1 - found) / (classes - 1), classes, axis=1)
             spread[np.arange(len(found)), decisions] = found[:, 0]
             return spread
         if self.width == 1:
@@ -98,7 +98,7 @@ class Scores:
             )
         return np.asarray(self.values[:, -1] >= threshold)
 
-    def checked(self) -> "Scores":
+    def checked(self) -> Scores:
         for rows in self.blocks():
             if (wrong := ~kinds.fits(self.values[rows], self.kind)).any():
                 rule = "" if self.width == 1 else " that add up to a whole"

@@ -37,7 +37,7 @@ class InputShift:
     @classmethod
     def of(
         cls, evidence: Evidence, origins: Sequence[Hashable], classes: Sequence[Any]
-    ) -> "InputShift":
+    ) -> InputShift:
         """`origins` has, for each column of the features, the user's column that it came from."""
         found, columns = describe_shift(evidence), dict[Hashable, float]()
         for place in (-found.column_distances).argsort(kind="stable"):

@@ -1,6 +1,5 @@
 """Pooled features of a pretrained image model, ResNet-50 by default."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from torch import Tensor, nn
 from shiftbound._support.hardware import resolve_precision
 from shiftbound._support.progress import report_rows
 from shiftbound._support.read_ahead import mapped_ahead
+from shiftbound._support.signatures import signature_of
 from shiftbound.data.domain import Items
 from shiftbound.data.pictures import decode
 from shiftbound.features.pooling import pooled
@@ -99,7 +99,7 @@ def _transformers_model(folder: Path, image_size: int | None) -> tuple[nn.Module
 
     model = load_pretrained(folder)
     model = getattr(model, "vision_model", model)  # CLIP and its kin also have a text model
-    if image_size and "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
+    if image_size and "interpolate_pos_encoding" in signature_of(model.forward).parameters:
         model.forward = partial(model.forward, interpolate_pos_encoding=True)
     return model, preprocess
 

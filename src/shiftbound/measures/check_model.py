@@ -60,7 +60,7 @@ class SourceModel:
         self, blocks: list[_Array], usual: _Array, centre: _Array, rows: _Array
     ) -> Iterator[_Array]:
         """The same kernels for rows that are `usual` in almost every column, as words are."""
-        offset = np.append(usual - centre, self._height).astype(np.float32)
+        offset = np.r_[usual - centre, self._height].astype(np.float32)
         columns, of_offset = np.ascontiguousarray(rows[:, :-1].T), rows @ offset
         for block in blocks:
             places = np.nonzero(block != usual)

@@ -105,7 +105,7 @@ def likelihood_pairs(like: Stack, pooled: Pooled, schedule: Schedule, seed: int)
     ]
     row_loss = RowLoss(_on_agreement, [pooled.directions.repeat_interleave(2, 0)])
     trained = minimise(starts, row_loss, pooled.inputs, pooled.weights, _with_adam(schedule), seed)
-    return [*map(interleaved, papers, trained.stacks)]
+    return [*map(interleaved, papers, trained.stacks, strict=True)]
 
 
 def guided_critics(

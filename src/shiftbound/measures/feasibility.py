@@ -6,7 +6,7 @@ one shuts out a model that the search has made worse than it was.
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -15,10 +15,10 @@ from shiftbound.settings.proxy import Search
 from shiftbound.training.invariant import Classifier, jensen_shannon
 from shiftbound.training.samples import Labelled, Unlabelled
 
-Sample = TypeVar("Sample", Labelled, Unlabelled)
 
-
-def half(sample: Sample, purpose: Literal["start", "test"]) -> Sample:
+def half[Sample: (Labelled, Unlabelled)](
+    sample: Sample, purpose: Literal["start", "test"]
+) -> Sample:
     """The held-out rows that give the start value, or the others, which test later epochs."""
     first = int(purpose == "test" and len(sample) > 1)  # a single row has to serve both
     taken = {name: rows[first::2] for name, rows in vars(sample).items() if rows is not None}
@@ -35,7 +35,7 @@ class Reading:
     """Of the objective, from the sampling of the rows."""
 
     @classmethod
-    def of(cls, model: Classifier, source: Labelled, target: Unlabelled, alpha: float) -> "Reading":
+    def of(cls, model: Classifier, source: Labelled, target: Unlabelled, alpha: float) -> Reading:
         losses = model.domain_losses(source.unlabelled(), target)
         error, divergence = model.source_error(source), jensen_shannon(*losses)
         # Laplace's rule, since no mistakes among a few rows does not mean no uncertainty.

@@ -163,7 +163,7 @@ def worst_disagreement(
     models = [first.members([0]), second.members([0])]
 
     def gain(latents: list[Tensor], batch: Batch) -> Tensor:
-        distances = _distance(*map(_probabilities, models, latents))
+        distances = _distance(*map(_probabilities, models, latents, strict=True))
         on_source, on_target = distances.split(len(batch.rows[1]), 1)
         return torch.sub(on_target.mean(1), on_source.mean(1), alpha=int(minus_source))
 

@@ -63,24 +63,24 @@ class Stack:
     def parameters_per_member(self) -> int:
         return sum(self.state[name][0].numel() for name in self.parameter_names)
 
-    def with_state(self, state: dict[str, Tensor]) -> "Stack":
+    def with_state(self, state: dict[str, Tensor]) -> Stack:
         other = object.__new__(Stack)  # this runs at every step, where copy.copy would show
         other.__dict__.update(self.__dict__, state=state)
         return other
 
-    def to(self, device: torch.device | str) -> "Stack":
+    def to(self, device: torch.device | str) -> Stack:
         return self.with_state({name: value.to(device) for name, value in self.state.items()})
 
-    def members(self, index: Sequence[int]) -> "Stack":
+    def members(self, index: Sequence[int]) -> Stack:
         """A copy of the given members; one may be named several times."""
         return self.with_state({n: value.detach()[list(index)] for n, value in self.state.items()})
 
-    def split(self, counts: Sequence[int]) -> list["Stack"]:
+    def split(self, counts: Sequence[int]) -> list[Stack]:
         """Views of so many members each: the inverse of `joined`."""
         parts = zip(*(value.split([*counts]) for value in self.state.values()), strict=True)
         return [self.with_state(dict(zip(self.state, part, strict=True))) for part in parts]
 
-    def reinitialised(self, members: int, seed: int) -> "Stack":
+    def reinitialised(self, members: int, seed: int) -> Stack:
         """Untrained networks of the same architecture. Frozen parameters keep their values."""
         network, states = self.network().cpu(), []
         with seeded(seed):
@@ -89,7 +89,7 @@ class Stack:
                 states.append(_state(network))
         return self.with_state(_stacked(states)).to(self.device)
 
-    def part(self, name: str) -> "Stack":
+    def part(self, name: str) -> Stack:
         """The `encoder` or the `predictor` of a `Network`, sharing this stack's tensors."""
         prefix = name + "."
         if name not in self._parts:

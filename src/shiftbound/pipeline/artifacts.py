@@ -106,7 +106,7 @@ class Sample(Artifact):
     @classmethod
     def of_domain(
         cls, domain: RawDomain | RawFeatures, inputs: Array, labels: Array | None
-    ) -> "Sample":
+    ) -> Sample:
         identity = np.stack([np.zeros_like(domain.positions), domain.positions], 1)
         return cls(inputs, labels, domain.classes, [domain.name], identity)
 
@@ -116,7 +116,7 @@ class Sample(Artifact):
             raise ValueError(f"A task that needs labels was planned on {self.domains}.")
         return self.labels
 
-    def take(self, rows: Array) -> "Sample":
+    def take(self, rows: Array) -> Sample:
         labels, groups = (None if v is None else v[rows] for v in (self.labels, self.groups))
         inputs, identity = self.inputs[rows], self.identity[rows]
         return replace(self, inputs=inputs, labels=labels, identity=identity, groups=groups)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,6 @@ from shiftbound.rendering.table import read_csv
 
 if TYPE_CHECKING:
     from torch import nn
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Features:
     rows: pd.DataFrame
 
 
-class Shelf(Mapping[str, Value]):
+class Shelf[Value](Mapping[str, Value]):
     """Results by name. Each is read when it is asked for."""
 
     def __init__(self, places: Mapping[str, str], read: Callable[[str], Value]) -> None:
@@ -95,7 +93,7 @@ class LoadedStudy:
         return self._shelf("features", lambda sample: Features(sample.inputs, _rows(sample)))
 
     @property
-    def models(self) -> "Shelf[nn.Module]":
+    def models(self) -> Shelf[nn.Module]:
         """Torch modules, in evaluation mode, by `<dataset>/<name>`.
 
         A posterior gives its mean network, and a network's checkpoints give a `ModuleList`.
@@ -137,7 +135,7 @@ class LoadedStudy:
             )
         return found
 
-    def _shelf(self, shelf: str, convert: Callable[[Any], Value]) -> Shelf[Value]:
+    def _shelf[Value](self, shelf: str, convert: Callable[[Any], Value]) -> Shelf[Value]:
         places = {
             stem.removeprefix(f"{shelf}/"): address
             for stem, address in self._contents.shelved.items()
@@ -199,7 +197,7 @@ def _predictions(result: Predictions | Draws) -> pd.DataFrame:
     return rows.join(pd.DataFrame(probabilities, columns=result.classes).add_prefix("probability_"))
 
 
-def _module(model: Model | Posterior) -> "nn.Module":
+def _module(model: Model | Posterior) -> nn.Module:
     from torch import nn
 
     from shiftbound.pipeline.tasks import tensors

@@ -31,7 +31,7 @@ from shiftbound.pipeline.publishing.folder import StudyFolder
 from shiftbound.settings.study import Study
 
 
-def prepare(config: Mapping[str, Any], dry_run: bool = False, cores: int = 1) -> "PreparedStudy":
+def prepare(config: Mapping[str, Any], dry_run: bool = False, cores: int = 1) -> PreparedStudy:
     """Validate the config, fetch what is missing, and plan every task, for so many jobs at once."""
     study = read_config(config)
     try:

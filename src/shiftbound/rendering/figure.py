@@ -143,12 +143,12 @@ def colours(names: Sequence[str]) -> dict[str, str]:
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(dict.fromkeys(names))}
 
 
-def diagonal(axes: "Axes") -> None:
+def diagonal(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color="0.4", linestyle="--", linewidth=0.8)
 
 
 def histogram(
-    axes: "Axes", values: Iterable[float], edges: Iterable[float], colour: str, label: str = ""
+    axes: Axes, values: Iterable[float], edges: Iterable[float], colour: str, label: str = ""
 ) -> None:
     """One outline, which draws far faster than a bar for each bin."""
     axes.hist(
@@ -157,7 +157,7 @@ def histogram(
     axes.locator_params(axis="y", integer=True)
 
 
-def plain_log_axis(axes: "Axes") -> None:
+def plain_log_axis(axes: Axes) -> None:
     """A scale that is logarithmic above 1 and reaches 0, for a KL."""
     axes.set_xscale("symlog", linthresh=1, subs=[2, 5])
     low, high = axes.dataLim.intervalx

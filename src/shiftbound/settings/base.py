@@ -18,7 +18,7 @@ class Settings(BaseModel):
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
 
-    def overlaid(self, override: "Settings") -> Self:
+    def overlaid(self, override: Settings) -> Self:
         """These settings, with each value that `override` was explicitly given."""
         changes: dict[str, Any] = {}
         for name in override.model_fields_set & type(self).model_fields.keys():

@@ -1,7 +1,6 @@
 """What a user's adaptation objective is given, and how it joins the training loop."""
 
 import copy
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from shiftbound._support.errors import InputError
+from shiftbound._support.signatures import signature_of
 from shiftbound.training.losses import ReverseGradient, ramp
 
 
@@ -120,7 +120,7 @@ class Penalty:
         self, function: Callable[..., Any], arguments: list[str], options: Mapping[str, Any]
     ) -> None:
         try:
-            inspect.signature(function).bind(*arguments, **options)
+            signature_of(function).bind(*arguments, **options)
         except TypeError as error:
             call = ", ".join([*arguments, *(f"{key}={value!r}" for key, value in options.items())])
             raise InputError(
@@ -133,7 +133,7 @@ def _takes_batch(function: Callable[..., Any], options: Mapping[str, Any]) -> bo
     """Whether it needs one positional argument. One named `batch` settles the matter."""
     required = [
         name
-        for name, parameter in inspect.signature(function).parameters.items()
+        for name, parameter in signature_of(function).parameters.items()
         if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
         and parameter.default is parameter.empty
         and name not in options

@@ -31,7 +31,7 @@ class Classifier:
     def parts(self) -> list[Stack]:
         return [self.network] if self.discriminator is None else [self.network, self.discriminator]
 
-    def members(self, index: Collection[int]) -> "Classifier":
+    def members(self, index: Collection[int]) -> Classifier:
         return Classifier(*(part.members([*index]) for part in self.parts))
 
     def loss(

@@ -69,7 +69,7 @@ class Pooled:
     weights: Tensor
 
     @classmethod
-    def of(cls, source: Tensor, target: Tensor) -> "Pooled":
+    def of(cls, source: Tensor, target: Tensor) -> Pooled:
         inputs = torch.cat([source, target])
         in_target = torch.arange(len(inputs), device=inputs.device) >= len(source)
         sizes = torch.where(in_target, len(target), len(source))

@@ -118,15 +118,12 @@ def test_a_long_job_says_how_far_it_is(finished, caplog, monkeypatch):
     assert shares[:3] == [0, 0.5, 1]
 
 
-def test_the_conda_environments_have_pips_bounds_and_gpu_jobs_a_cuda_build():
-    cpu, gpu = (
-        yaml.safe_load((ROOT / "envs" / name).read_text())["dependencies"]
-        for name in ("shiftbound.yaml", "shiftbound-gpu.yaml")
-    )
-    assert gpu == [*cpu, "pytorch-gpu"]
-    as_pip = {
-        line.replace("pytorch", "torch").replace("-base", "").replace("_", "-") for line in cpu[1:]
-    }
+def test_the_conda_environment_has_pips_bounds_and_pips_torch():
+    wanted = yaml.safe_load((ROOT / "envs" / "shiftbound.yaml").read_text())["dependencies"]
+    python, *from_conda, _, from_pip = wanted
+    assert python == f"python={(ROOT / '.python-version').read_text().strip()}"
+    assert from_pip["pip"][0].startswith("torch>=")
+    as_pip = {line.replace("-base", "").replace("_", "-") for line in from_conda + from_pip["pip"]}
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     only_for_planning = {re.match(r"[\w-]+", line)[0] for line in set(required) ^ as_pip}
     assert only_for_planning == {

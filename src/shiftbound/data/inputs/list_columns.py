@@ -42,7 +42,7 @@ def _expand(column: pd.Series) -> pd.DataFrame | None:
         return None
     try:
         values = np.array(lists, np.float32).reshape(len(lists), -1)
-    except (TypeError, ValueError):  # of several lengths, or of words
+    except TypeError, ValueError:  # of several lengths, or of words
         words = np.full(len(column), None, object)
         words[present] = [" ".join(map(str, np.ravel(np.array(cell, object)))) for cell in lists]
         return pd.DataFrame({column.name: words}, column.index, dtype="str")

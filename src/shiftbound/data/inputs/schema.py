@@ -25,9 +25,7 @@ class Schema:
     kinds: Mapping[str, Kind]
 
     @classmethod
-    def of(
-        cls, table: Table, features: Collection[str] = (), ids: Collection[str] = ()
-    ) -> "Schema":
+    def of(cls, table: Table, features: Collection[str] = (), ids: Collection[str] = ()) -> Schema:
         """`features` and `ids` name columns whose role is not to be worked out."""
         sample = table.frame.iloc[:: max(1, len(table) // _SAMPLE_ROWS)]
         measurements = plain_measurements(sample)
@@ -50,7 +48,7 @@ class Schema:
     def features(self) -> list[str]:
         return self.named(*FEATURE_KINDS)
 
-    def only(self, names: Collection[str]) -> "Schema":
+    def only(self, names: Collection[str]) -> Schema:
         return Schema({name: kind for name, kind in self.kinds.items() if name in names})
 
     def settle(self, table: Table) -> tuple[pd.DataFrame, list[str]]:

@@ -29,7 +29,7 @@ class Table:
     saved_index: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame, typed: bool = True, **details: Any) -> "Table":
+    def of(cls, name: str, frame: pd.DataFrame, typed: bool = True, **details: Any) -> Table:
         """Names become lower case, and a column of lists becomes one column per position."""
         frame = frame.set_axis(plain_names(frame.columns, name), axis=1)
         return cls(name, with_lists_expanded(frame), typed, **details)
@@ -53,7 +53,7 @@ class Table:
         marks = {decimal_mark(column.dropna()) for _, column in sample.items()} - {None}
         return marks.pop() if len(marks) == 1 else None
 
-    def with_frame(self, frame: pd.DataFrame) -> "Table":
+    def with_frame(self, frame: pd.DataFrame) -> Table:
         return replace(self, frame=frame)
 
     def find(self, given: str | None, usual: Sequence[str], option: str) -> str | None:

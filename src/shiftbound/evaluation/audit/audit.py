@@ -279,7 +279,7 @@ class Audit:
             "target_rows": self.ledger.target_rows,
         }
 
-    def plot(self, axes: "Axes | None" = None) -> "Axes":
+    def plot(self, axes: Axes | None = None) -> Axes:
         """The interval of the audit's metric as labels arrive, with the estimate and the limit."""
         from matplotlib import pyplot
 

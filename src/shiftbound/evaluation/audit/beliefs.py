@@ -29,7 +29,7 @@ class Belief:
     mistakes: Array
 
     @classmethod
-    def of(cls, kind: Kind, ledger: Ledger, forecast: Forecast, decisions: Array) -> "Belief":
+    def of(cls, kind: Kind, ledger: Ledger, forecast: Forecast, decisions: Array) -> Belief:
         """The forecasts, corrected by how far they miss on labelled rows that they did not see."""
         rows, outcomes = ledger.rows[ledger.known], ledger.outcomes(kind)[ledger.known]
         groups = ledger.groups(kind, decisions)

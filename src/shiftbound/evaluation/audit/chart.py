@@ -13,7 +13,7 @@ _COLOUR, _LIMIT_COLOUR = "#0173b2", "#d55e00"
 
 
 def draw_interval(
-    axes: "Axes",
+    axes: Axes,
     labels: Array,
     path: Array,
     estimate: float,

@@ -20,7 +20,7 @@ class Prior:
     scale: float
 
     @classmethod
-    def of(cls, error: float, lower: float | None, upper: float | None) -> "Prior":
+    def of(cls, error: float, lower: float | None, upper: float | None) -> Prior:
         """The farther the label-free bounds lie from the estimate, the less it counts."""
         reach = [abs(_angle(end) - _angle(error)) for end in (lower, upper) if end is not None]
         scale = float(np.mean(reach)) / _BOUND_IN_SCALES if reach else _DEFAULT_SCALE

@@ -33,7 +33,7 @@ class Subject(BaseModel):
     confidence: list[float]
 
     @classmethod
-    def of(cls, guide: Guide) -> "Subject":
+    def of(cls, guide: Guide) -> Subject:
         rows = len(guide.decisions)
         # By name, so that a class that only the source has cannot renumber them.
         used, ranks = np.unique(guide.decisions, return_inverse=True)
@@ -46,7 +46,7 @@ class Subject(BaseModel):
             confidence=confidence[:: 1 + rows // _SAMPLED_ROWS].astype(float).round(4).tolist(),
         )
 
-    def change(self, now: "Subject") -> str | None:
+    def change(self, now: Subject) -> str | None:
         """What differs, as a clause. Added columns do not count."""
         if now.rows != self.rows:
             return f"the target has changed: it had {self.rows:,} rows, and has {now.rows:,}"
@@ -90,7 +90,7 @@ class State(BaseModel):
         seed: int,
         classes: Sequence[Any],
         guesses: Mapping[Metric, tuple[float, float]],
-    ) -> "State":
+    ) -> State:
         values = json.loads(json.dumps(asdict(ledger), default=lambda array: array.tolist()))
         del values["target_rows"]
         names = [*map(str, classes)]
@@ -99,7 +99,7 @@ class State(BaseModel):
         )
 
     @classmethod
-    def read(cls, file: Path) -> "State":
+    def read(cls, file: Path) -> State:
         try:
             values = json.loads(file.read_bytes())
             if (found := values["format"]) != FORMAT:

@@ -26,7 +26,7 @@ def ask(model: Any, rows: Any, name: str, classes: int) -> Predictions:
     """
     try:
         return _ask(model, rows, name, classes)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(f"The model fails on {name}: {type(error).__name__}: {error}") from error

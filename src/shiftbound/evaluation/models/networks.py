@@ -1,6 +1,5 @@
 """Run a torch module or a Hugging Face pipeline, and keep what its last layer was given."""
 
-import inspect
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -12,6 +11,7 @@ from torch import Tensor, nn
 from torch.utils import data
 
 from shiftbound._support.errors import InputError
+from shiftbound._support.signatures import signature_of
 from shiftbound.estimators.evidence import Array
 from shiftbound.evaluation.arrays import as_array
 from shiftbound.evaluation.models.batches import LABEL_KEYS, batches
@@ -105,7 +105,7 @@ def _called(module: nn.Module, batch: Any) -> Any:
 
     if isinstance(batch, Tensor):
         return module(placed(batch))
-    taken = inspect.signature(module.forward).parameters
+    taken = signature_of(module.forward).parameters
     if isinstance(batch, Mapping):
         inputs = {
             key: placed(value)

@@ -1,24 +1,20 @@
 """Keyed tasks, and the graph that collects them."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from shiftbound._support import references
+from shiftbound._support.signatures import signature_of
 from shiftbound.pipeline.artifacts import Artifact
 from shiftbound.pipeline.cache.code import code_digest, code_files
 from shiftbound.pipeline.cache.digests import digest
 from shiftbound.settings.base import Settings
 from shiftbound.settings.study import Stage
-
-Result_co = TypeVar("Result_co", bound=Artifact, covariant=True)
-Result = TypeVar("Result", bound=Artifact)
-Parameters = ParamSpec("Parameters")
 
 
 @dataclass(frozen=True)
@@ -63,14 +59,14 @@ class About:
 
 
 @dataclass(frozen=True, eq=False)
-class Task(Generic[Result_co]):
+class Task[Result: Artifact]:
     """A planned call. Its address is `<function's name>/<key>`."""
 
     address: str
     function: str
     settings: dict[str, Any]
     files: dict[str, File]
-    inputs: dict[str, "Task[Artifact] | list[Task[Artifact]]"]
+    inputs: dict[str, Task[Artifact] | list[Task[Artifact]]]
     values_only: frozenset[str]
     """The inputs whose arrays are not read."""
     modules: frozenset[str]
@@ -82,9 +78,9 @@ class Task(Generic[Result_co]):
     about: About
 
     @property
-    def result(self) -> Result_co:
+    def result(self) -> Result:
         """Stands for the result in a planned call, which is how mypy checks that call."""
-        return cast(Result_co, self)
+        return cast(Result, self)
 
     @property
     def kind(self) -> str:
@@ -103,12 +99,12 @@ class Task(Generic[Result_co]):
         ]
         return re.sub(r"[^\w-]+", "_", "-".join(map(str, words))) or "study"
 
-    def parents(self) -> Iterator["Task[Artifact]"]:
+    def parents(self) -> Iterator[Task[Artifact]]:
         for value in self.inputs.values():
             yield from value if isinstance(value, list) else [value]
 
     @cached_property
-    def sources(self) -> tuple["Task[Artifact]", ...]:
+    def sources(self) -> tuple[Task[Artifact], ...]:
         """The stored tasks that it is computed from, directly or through cheap ones."""
         found = (s for p in self.parents() for s in ((p,) if p.stage else p.sources))
         return tuple(dict.fromkeys(found))
@@ -123,7 +119,7 @@ def values_of(tasks: Sequence[Task[Artifact]]) -> list[dict[str, Any]]:
     return cast(list[dict[str, Any]], _ValuesOf(tasks))
 
 
-def results_of(tasks: Sequence[Task[Result]]) -> list[Result]:
+def results_of[Result: Artifact](tasks: Sequence[Task[Result]]) -> list[Result]:
     return [task.result for task in tasks]
 
 
@@ -147,7 +143,7 @@ class Graph:
         finally:
             self._about = outer
 
-    def stub(
+    def stub[**Parameters, Result: Artifact](
         self,
         function: Callable[Parameters, Result],
         stage: Stage | None = None,
@@ -225,7 +221,7 @@ class Graph:
 
 @cache
 def _described(function: Callable[..., Artifact]) -> tuple[str, tuple[str, ...]]:
-    return references.name_of(function), tuple(inspect.signature(function).parameters)
+    return references.name_of(function), tuple(signature_of(function).parameters)
 
 
 def addresses(

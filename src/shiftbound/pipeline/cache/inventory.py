@@ -17,7 +17,7 @@ class Inventory:
     """Made from results that have since been computed again, with other numbers."""
 
     @classmethod
-    def of(cls, tasks: Iterable[Task[Artifact]], store: Store) -> "Inventory":
+    def of(cls, tasks: Iterable[Task[Artifact]], store: Store) -> Inventory:
         """`tasks` are in an order in which they can run."""
         stored = [task for task in tasks if task.stage]
         current, damaged = store.survey(task.address for task in stored)

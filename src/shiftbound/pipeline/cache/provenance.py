@@ -84,6 +84,6 @@ def earlier_provenance(folder: Path) -> dict[str, Any]:
     """Empty unless shiftbound's own record is there."""
     try:
         record = dict(json.loads((folder / FILE).read_bytes()))
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         return {}
     return record if {"format", "report", "config", "code", "data"} <= record.keys() else {}

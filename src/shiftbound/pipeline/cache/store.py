@@ -108,7 +108,7 @@ class Store:
         memory = self.root / "digests" / "results.json"
         try:
             known = json.loads(memory.read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             known = {}
         present = {f"{path.parent.name}/{path.stem}" for path in self.root.glob(f"*/*{_SUFFIX}")}
         whole, damaged, learned = {}, [], {}

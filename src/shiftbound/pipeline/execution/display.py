@@ -59,7 +59,7 @@ class Display(logging.Filter):
             name: self._bars.add_task(name, total=1, state="") for name in [*self._stages, "all"]
         }
 
-    def start(self, terminal: "logging.StreamHandler[TextIO]") -> None:
+    def start(self, terminal: logging.StreamHandler[TextIO]) -> None:
         terminal.addFilter(self)
         if self._states:
             self._update()

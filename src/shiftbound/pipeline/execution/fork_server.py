@@ -33,7 +33,7 @@ _LIBRARIES = {stage: ["torch"] for stage in TORCH_STAGES} | {
 _SUCCEEDED, _FAILED = b"0", b"1"
 
 
-def start() -> "subprocess.Popen[bytes] | None":
+def start() -> subprocess.Popen[bytes] | None:
     """The server ends with this process. Only on Linux is forking safe after such imports."""
     if sys.platform != "linux":
         return None

@@ -29,7 +29,7 @@ class Job:
     """Ends in a digest of the spec, so that a name never comes to mean other work."""
     tasks: list[AnyTask]
     spec: JobSpec
-    after: list["Job"]
+    after: list[Job]
     stored: bool
     """Whether its results were all there when the run was planned. Otherwise none was."""
 

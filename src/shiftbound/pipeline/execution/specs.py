@@ -39,7 +39,7 @@ class Work:
     """What the config says that this code reads."""
 
     @classmethod
-    def of(cls, tasks: Iterable[Task[Artifact]], graph: Graph | None = None) -> "Work":
+    def of(cls, tasks: Iterable[Task[Artifact]], graph: Graph | None = None) -> Work:
         """With a graph, the work refuses to store anything once its code has changed."""
         needed: dict[Task[Artifact], None] = {}
 
@@ -63,7 +63,7 @@ class Work:
         return cls(specs, sources, dict(sorted(code.items())), declared)
 
     @classmethod
-    def to_read(cls, tasks: Collection[Task[Artifact]], graph: Graph | None = None) -> "Work":
+    def to_read(cls, tasks: Collection[Task[Artifact]], graph: Graph | None = None) -> Work:
         """Enough to get these results, once all that is stored is there."""
         work = cls.of([task for task in tasks if not task.stage], graph)
         work.sources.update({task.address: task.function for task in tasks if task.stage})
@@ -121,7 +121,7 @@ class JobSpec:
         return _JOB.dump_json(self)
 
     @classmethod
-    def read(cls, path: Path) -> "JobSpec":
+    def read(cls, path: Path) -> JobSpec:
         return _JOB.validate_json(path.read_bytes())
 
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from shiftbound._support.seeds import derive_seed
 from shiftbound.pipeline.artifacts import (
+    Artifact,
     Divergence,
     Draws,
     Errors,
@@ -16,7 +17,7 @@ from shiftbound.pipeline.artifacts import (
     Predictions,
     UnlabelledSample,
 )
-from shiftbound.pipeline.cache.graph import Code, Cost, Parameters, Result, Task
+from shiftbound.pipeline.cache.graph import Code, Cost, Task
 from shiftbound.pipeline.planning.samples import PlannedSample, Samples
 from shiftbound.pipeline.tasks import adaptability, checkpoint, divergences, gibbs, models
 from shiftbound.settings.architectures import architecture_entry
@@ -30,18 +31,16 @@ _STEP_SECONDS = 5e-4
 _DRAWN_WEIGHTS_PER_SECOND = 2e8
 _WORK_OF_CRITICS = {"paper": 1, "tuned": 4, "guided": 1}
 _WORK_ON_SCORES = 0.05
-Model_co = TypeVar("Model_co", bound=Model, covariant=True)
-AnySchedule = TypeVar("AnySchedule", bound=Schedule)
 
 
 @dataclass(frozen=True)
-class PlannedModel(Generic[Model_co]):
-    task: Task[Model_co]
+class PlannedModel[Kind: Model]:
+    task: Task[Kind]
     name: str
     """Says which model this is. Random streams derive from it."""
 
     @property
-    def result(self) -> Model_co:
+    def result(self) -> Kind:
         return self.task.result
 
 
@@ -63,7 +62,7 @@ class Fits:
     def seed_of(self, purpose: str, samples: Sequence[PlannedSample]) -> int:
         return self.stream(purpose, *(sample.name for sample in samples))
 
-    def stub(
+    def stub[**Parameters, Result: Artifact](
         self,
         function: Callable[Parameters, Result],
         stage: Stage,
@@ -90,7 +89,7 @@ class Fits:
         cost = Cost(seconds, 1000 + _megabytes(rows_of), 4 if keeps_weights else 0.01, stacked)
         return self.graph.stub(function, stage, cost, gpu=True)
 
-    def with_precision(self, schedule: AnySchedule) -> AnySchedule:
+    def with_precision[AnySchedule: Schedule](self, schedule: AnySchedule) -> AnySchedule:
         precision = self.samples.provider.precision(schedule.precision)
         return schedule.model_copy(update={"precision": precision})
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Concatenate, Literal
 from shiftbound._support import references
 from shiftbound._support.errors import InputError
 from shiftbound.pipeline.artifacts import Artifact, Document
-from shiftbound.pipeline.cache.graph import Code, Cost, Graph, Parameters, Task
+from shiftbound.pipeline.cache.graph import Code, Cost, Graph, Task
 from shiftbound.pipeline.planning.rows import Row, Rows
 from shiftbound.pipeline.tasks import rendering
 from shiftbound.pipeline.tasks.collecting import Collected, Frames
@@ -52,8 +52,8 @@ class Outputs:
         self,
         name: str,
         kinds: Sequence[type[Row]],
-        make: Callable[[Frames], "Table"],
-        findings: Callable[["pd.DataFrame"], Iterable[str]] | None = None,
+        make: Callable[[Frames], Table],
+        findings: Callable[[pd.DataFrame], Iterable[str]] | None = None,
         csv_only: bool = False,
     ) -> None:
         """Plan `tables/<name>.csv`, with `.md` and `.tex` unless the table has no shown form.
@@ -71,11 +71,11 @@ class Outputs:
         self.tables[name] = task
         self.add(Output(f"tables/{name}", (".csv",) if csv_only else (".csv", ".md", ".tex"), task))
 
-    def figure(
+    def figure[**Parameters](
         self,
         name: str,
         kinds: Sequence[type[Row]],
-        make: Callable[Concatenate[Frames, Parameters], "Figure"],
+        make: Callable[Concatenate[Frames, Parameters], Figure],
         /,
         *arguments: Parameters.args,
         **named: Parameters.kwargs,

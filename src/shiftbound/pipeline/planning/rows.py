@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 from shiftbound.pipeline.artifacts import Artifact, Divergence, Errors
 from shiftbound.pipeline.cache.graph import Graph, Task, values_of
@@ -82,9 +82,6 @@ class DivergenceRow(Row):
     divergence: Task[Divergence]
 
 
-AnyRow = TypeVar("AnyRow", bound=Row)
-
-
 class Rows:
     """A study's planned rows, by class. Each is there once, however many analyses add it."""
 
@@ -97,7 +94,7 @@ class Rows:
         """The row's `restarts` counts those of its own task, and of `fits`."""
         self._rows[type(row)][row] = fits
 
-    def __getitem__(self, kind: type[AnyRow]) -> list[AnyRow]:
+    def __getitem__[AnyRow: Row](self, kind: type[AnyRow]) -> list[AnyRow]:
         return cast(list[AnyRow], list(self._rows.get(kind, ())))
 
     def __contains__(self, kind: type[Row]) -> bool:

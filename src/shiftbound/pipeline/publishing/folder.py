@@ -37,7 +37,7 @@ class StudyFolder:
             if isinstance(listed, list):
                 return self._entries_of_format_1(listed)
             return {name: Entry(**entry) for name, entry in listed["files"].items()}
-        except (FileNotFoundError, KeyError, TypeError, ValueError):
+        except FileNotFoundError, KeyError, TypeError, ValueError:
             return {}
 
     def check(self, names: Iterable[str]) -> None:
@@ -89,7 +89,7 @@ class StudyFolder:
         record = provenance.earlier_provenance(self.path)
         try:
             contents = self.store.load(record["report"]).arrays
-        except (Damaged, KeyError):
+        except Damaged, KeyError:
             contents = {}
         entries = {}
         for name in [*names, provenance.FILE] if record else names:

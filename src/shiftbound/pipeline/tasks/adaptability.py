@@ -69,7 +69,7 @@ def hold_out(
     return HoldOut(errors, [len(side) for side in sides], network.parameters_per_member)
 
 
-def _train(template: Model, samples: list[Sample], schedule: Schedule, seed: int) -> "Stack":
+def _train(template: Model, samples: list[Sample], schedule: Schedule, seed: int) -> Stack:
     from shiftbound.measures.adaptability import joint_minimiser
     from shiftbound.pipeline.tasks import tensors
 

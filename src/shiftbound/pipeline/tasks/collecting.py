@@ -51,7 +51,7 @@ class Frames:
         self._frames = frames
 
     @classmethod
-    def of(cls, collected: Iterable[Collected]) -> "Frames":
+    def of(cls, collected: Iterable[Collected]) -> Frames:
         return cls({rows.kind: _frame(json.loads(rows.records.tobytes())) for rows in collected})
 
     def __getitem__(self, row: type) -> pd.DataFrame:

@@ -1,9 +1,9 @@
 """Features, computed once per domain."""
 
-import inspect
 from pathlib import Path
 
 from shiftbound._support import references
+from shiftbound._support.signatures import signature_of
 from shiftbound.pipeline.artifacts import RawDomain, RawFeatures
 from shiftbound.pipeline.tasks.device import DEVICE
 from shiftbound.pipeline.tasks.reading import unpack_domain
@@ -29,7 +29,7 @@ def features(
         "precision": precision,
         "pooling": pooling,
     }
-    taken = inspect.signature(function).parameters
+    taken = signature_of(function).parameters
     arguments = {name: value for name, value in offered.items() if name in taken}
     outputs = function(unpack_domain(domain).items, **arguments)
     return RawFeatures(domain.name, outputs, domain.labels, domain.positions, domain.classes)

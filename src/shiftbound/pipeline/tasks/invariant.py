@@ -92,7 +92,7 @@ def held_out_errors(model: InvariantModel, source: Sample, target: Sample) -> He
     )
 
 
-def with_its_discriminator(model: InvariantModel, example: Sample) -> "Classifier":
+def with_its_discriminator(model: InvariantModel, example: Sample) -> Classifier:
     from shiftbound.pipeline.tasks import tensors
     from shiftbound.training.invariant import Classifier, with_discriminator
 

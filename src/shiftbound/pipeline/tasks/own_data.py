@@ -120,7 +120,7 @@ def standardised(sample: Sample, source: UnlabelledSample) -> Sample:
     return replace(sample, inputs=Standardiser(source.inputs, source.numeric)(sample.inputs))
 
 
-def _label_column(file: "OwnFile", columns: OwnColumns) -> str | None:
+def _label_column(file: OwnFile, columns: OwnColumns) -> str | None:
     from shiftbound.data.inputs.table import plain_name
 
     if columns.label and file.images is None:
@@ -129,7 +129,7 @@ def _label_column(file: "OwnFile", columns: OwnColumns) -> str | None:
 
 
 def _items(
-    file: "OwnFile", columns: OwnColumns, layouts: list[Layout]
+    file: OwnFile, columns: OwnColumns, layouts: list[Layout]
 ) -> tuple[Items, int | None, list[str]]:
     """The rows; how many of their first features are numbers, if not all are; and notes."""
     from shiftbound.data.inputs.domains import shared_schema
@@ -160,7 +160,7 @@ def _items(
     return matrix, numeric if numeric < frame.shape[1] else None, notes + remarks
 
 
-def _groups(file: "OwnFile", given: str | None) -> Array | None:
+def _groups(file: OwnFile, given: str | None) -> Array | None:
     """A number for each group. A row with a blank is a group of its own."""
     if (column := file.table.find(given, (), "group_column")) is None:
         return None

@@ -68,7 +68,7 @@ def worst_pair(
     )
 
 
-def _domains(sources: list[Sample], targets: list[UnlabelledSample]) -> "proxy_risk.Domains":
+def _domains(sources: list[Sample], targets: list[UnlabelledSample]) -> proxy_risk.Domains:
     from shiftbound.measures.proxy_risk import Domains
     from shiftbound.pipeline.tasks import tensors
 
@@ -77,7 +77,7 @@ def _domains(sources: list[Sample], targets: list[UnlabelledSample]) -> "proxy_r
     return Domains(source, target, held_out_source, held_out_target)
 
 
-def _as_artifact(found: "proxy_risk.Disagreement") -> Disagreement:
+def _as_artifact(found: proxy_risk.Disagreement) -> Disagreement:
     return Disagreement(
         [None if math.isnan(value) else value for value in found.value.tolist()],
         found.feasible_epochs.tolist(),

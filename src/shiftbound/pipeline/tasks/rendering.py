@@ -25,7 +25,7 @@ class StoredTable(Document):
     bold: list[tuple[int, int]]
 
     @classmethod
-    def of(cls, table: Table, findings: list[str]) -> "StoredTable":
+    def of(cls, table: Table, findings: list[str]) -> StoredTable:
         frames = [
             f if f is None else f.to_dict("split", index=False) for f in (table.tidy, table.shown)
         ]

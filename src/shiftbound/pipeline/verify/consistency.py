@@ -27,7 +27,7 @@ def inconsistencies(tables: Tables) -> Iterator[str]:
     for name, origin, summarise in SUMMARIES:
         try:
             stated, expected = tables[name], summarise(tables[origin])
-        except (KeyError, pd.errors.UndefinedVariableError):
+        except KeyError, pd.errors.UndefinedVariableError:
             continue
         yield from (f"{name}.csv, {line} by {origin}.csv" for line in _against(stated, expected))
 
@@ -37,7 +37,7 @@ def _within(name: str, rows: pd.DataFrame) -> Iterator[str]:
         try:
             stated = rows[column]
             due = rows.eval(formula) if isinstance(formula, str) else formula(rows)
-        except (KeyError, pd.errors.UndefinedVariableError):
+        except KeyError, pd.errors.UndefinedVariableError:
             continue
         for label in rows.index[(stated - due).abs() > _ROUNDING]:
             yield f"{label}: {column} is {stated[label]:.6g}, but its row gives {due[label]:.6g}"

@@ -87,7 +87,7 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
     )
 
 
-def _stack(axes: "Axes", means: pd.DataFrame) -> None:
+def _stack(axes: Axes, means: pd.DataFrame) -> None:
     lengths = means[[*_SEGMENTS]]
     starts = lengths.cumsum(axis=1) - lengths
     for term, (label, colour) in _SEGMENTS.items():

@@ -19,7 +19,7 @@ def with_line_names(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(line=pd.concat([*parts, pair_titles(rows)], axis=1).agg(", ".join, axis=1))
 
 
-def against_kl(axes: "Axes", rows: pd.DataFrame, column: str, palette: dict[str, str]) -> None:
+def against_kl(axes: Axes, rows: pd.DataFrame, column: str, palette: dict[str, str]) -> None:
     """The rows have one prior. Each is a dot, and a line joins each damping's medians."""
     for name, line in rows.groupby("line"):
         medians = line.groupby("damping")[["kl", column]].median().sort_values("kl")

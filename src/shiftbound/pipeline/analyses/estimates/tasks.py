@@ -51,13 +51,13 @@ def estimate(
 
 def assessor_and_target(
     models: list[Model], train: Sample, validation: Sample, target: UnlabelledSample, seed: int
-) -> "tuple[Assessor, Target]":
+) -> tuple[Assessor, Target]:
     from shiftbound.evaluation.assessor import Assessor, Reading
     from shiftbound.evaluation.outputs import Told
     from shiftbound.evaluation.predictions import Predictions
     from shiftbound.pipeline.tasks import tensors
 
-    def predictions(network: "Stack", inputs: Array) -> Predictions:
+    def predictions(network: Stack, inputs: Array) -> Predictions:
         scores = network.evaluate(tensors.tensor(inputs))[0]
         # Stated, so that a fit worse than chance is not refused as columns in the wrong order.
         return Predictions(scores, scores.argmax(1), inputs)

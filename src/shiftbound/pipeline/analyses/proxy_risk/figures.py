@@ -45,7 +45,7 @@ def estimated_against_true(frames: Frames) -> Figure:
     )
 
 
-def _panel(axes: "Axes", group: pd.DataFrame, method: str) -> str:
+def _panel(axes: Axes, group: pd.DataFrame, method: str) -> str:
     """Draw one method's points, and say how far off they are."""
     planned = group[group["method"] == method]
     if (rows := planned.dropna(subset="estimate")).empty:

@@ -104,7 +104,7 @@ def without_target_labels(cases: TableCases) -> TableCases:
     return replace(cases, target_labels={})
 
 
-def evidence_of(cases: TableCases) -> "Iterator[Evidence]":
+def evidence_of(cases: TableCases) -> Iterator[Evidence]:
     """For each target and then each model."""
     from shiftbound.estimators.evidence import Evidence, Outputs, Shift, Source
 
@@ -162,7 +162,7 @@ def score_cases(cases: TableCases, estimates: TableEstimates) -> ScoredCases:
 
 
 def _predictions(
-    rows: "pd.DataFrame", labels: Array, classes: int, sides: "dict[str, pd.DataFrame]", seed: int
+    rows: pd.DataFrame, labels: Array, classes: int, sides: dict[str, pd.DataFrame], seed: int
 ) -> dict[str, Array]:
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
