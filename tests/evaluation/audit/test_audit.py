@@ -45,7 +45,7 @@ def test_each_row_is_asked_once_and_then_the_interval_is_the_truth(metric, class
         asked += rows
         audit.record({row: labels[row] for row in rows})
     assert sorted(asked) == [*range(120)]
-    scores = precision_recall_fscore_support(labels, guide.decisions)
+    scores = precision_recall_fscore_support(labels, guide.decisions, average=None)
     truth = {name: scores[i][positive] for i, name in enumerate(["precision", "recall", "f1"])}
     truth["accuracy"] = np.mean(labels == guide.decisions)
     assert audit.metrics == pytest.approx(truth)
