@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from base64 import urlsafe_b64encode
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import yaml
 from studies import (
     planned_jobs,
     run_here,
+    smallest,
     snakemake,
     start_snakemake,
     stored,
@@ -26,6 +28,7 @@ from shiftbound._support.errors import InputError
 from shiftbound.cli import app
 from shiftbound.pipeline.cache.cleaning import lock
 from shiftbound.pipeline.execution import gpu_slots
+from shiftbound.pipeline.execution.specs import job_file
 from shiftbound.pipeline.workflow import prepare
 
 
@@ -49,6 +52,18 @@ def test_a_killed_run_resumes_to_the_same_tables_whatever_the_cores(tmp_path, ki
     clean = config | {"results_dir": str(tmp_path / "clean")}
     snakemake(clean, tmp_path, "--cores", "1")
     assert tables_of(config) == tables_of(clean)
+
+
+def test_a_job_killed_after_its_last_result_is_not_run_again(tmp_path):
+    config, flags = smallest(tmp_path / "results"), tmp_path / ".snakemake/incomplete"
+    flags.mkdir(parents=True)
+    for job in planned_jobs(config):  # as Snakemake flags a job that it starts
+        marker = job_file(tmp_path / "results/cache", job.key, ".done")
+        (flags / urlsafe_b64encode(bytes(marker)).decode()).write_text('{"external_jobid": null}')
+    run_here(config, report=True)
+    before = stored(config["results_dir"])
+    snakemake(config, tmp_path)
+    assert written_since(before, config["results_dir"]) == {}
 
 
 def test_a_second_run_at_once_is_refused_and_a_failed_job_spares_the_rest(tmp_path):

@@ -145,8 +145,10 @@ class Packer:
             after = list(dict.fromkeys(self._job(source, batch_of) for source in others))
             resources = resources_of(tasks, self._study, self._device)
             spec = JobSpec(Work.of(tasks, self._graph), resources, [job.key for job in after])
-            name = f"{tasks[0].group[:80]}-{digest(spec.json.decode())[:12]}"
-            job = Job(name, tasks, spec, after, tasks[0] in self._inventory)
+            # Snakemake reruns by its name a job that it saw killed, even if all is stored by now.
+            stored = tasks[0] in self._inventory
+            name = f"{tasks[0].group[:80]}-{digest([spec.json.decode(), stored])[:12]}"
+            job = Job(name, tasks, spec, after, stored)
             self.jobs[job.key] = job
             self._job_of |= dict.fromkeys(tasks, job)
         return self._job_of[member]
