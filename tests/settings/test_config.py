@@ -88,6 +88,16 @@ def test_the_shipped_configs_are_valid(file):
     assert all(pairs_of(dataset) for dataset in study.datasets.values())
 
 
+def test_the_study_of_chuang_et_al_is_a_part_of_the_workstations():
+    part, whole = (
+        yaml.safe_load((ROOT / f"configs/{name}.yaml").read_text())
+        for name in ("chuang", "workstation")
+    )
+    datasets = part.pop("datasets")
+    assert datasets == {name: whole["datasets"][name] for name in datasets}
+    assert {key for key in part if part[key] != whole[key]} == {"study"}
+
+
 def test_the_papers_pairs():
     datasets = parse_config(yaml.safe_load((ROOT / "configs/paper.yaml").read_text())).datasets
     assert len(pairs_of(datasets["pacs"])) == 8 * 7 + 4
