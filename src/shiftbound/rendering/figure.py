@@ -56,6 +56,7 @@ class Canvas:
         if total_width:
             columns = min(columns, max(1, int(total_width / _NARROWEST_PANEL)))
         rows = math.ceil(panels / columns)
+        columns = math.ceil(panels / rows)  # five panels are three and two, not four and one
         size = (
             total_width or max(width * columns + 0.6, 6.0),
             row_height * rows if row_height else height * rows + 0.5,

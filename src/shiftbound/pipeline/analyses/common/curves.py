@@ -1,6 +1,7 @@
 """Figures with one panel of curves for each pair."""
 
 from collections.abc import Mapping
+from itertools import cycle
 
 import pandas as pd
 
@@ -31,14 +32,19 @@ def curves(
     rows["pair"] = data_titles(rows) + "\n" + pair_titles(rows)
     pairs = rows.loc[rows["line"] == next(iter(lines)), "pair"].unique()
     canvas, palette = Canvas(len(pairs)), colours([*lines])
+    styles = {
+        label: {"color": palette[label], "marker": marker}
+        for label, marker in zip(lines, cycle(MARKERS))
+    }
+    for label in lines:  # the legend keeps this order, whichever lines the first panel has
+        canvas.axes[0].plot([], label=label, **styles[label])
     for axes, pair in zip(canvas.axes, pairs, strict=True):
         for label, line in rows[rows["pair"] == pair].groupby("line", sort=False):
             if label == _SOURCE_ONLY:
                 axes.axhline(line["error"].mean(), color="0.3", linestyle="--", label=label)
                 continue
             mean, sd = (line.groupby(x)["error"].agg(name) for name in ("mean", "std"))
-            marker = MARKERS[[*lines].index(label) % len(MARKERS)]
-            axes.plot(mean, color=palette[label], marker=marker, label=label)
+            axes.plot(mean, **styles[label])
             axes.fill_between(sd.index, mean - sd, mean + sd, color=palette[label], alpha=0.2, lw=0)
         axes.set(title=pair, xlabel=axis, ylabel="error")
         axes.locator_params(axis="x", nbins=7, integer=True)

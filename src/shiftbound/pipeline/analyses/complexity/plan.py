@@ -13,7 +13,9 @@ from shiftbound.pipeline.planning.invariant_fits import InvariantFits
 def plan(case: Case) -> None:
     fits, run, sweeps = InvariantFits(case), case.run, case.dataset.proxy.sweeps
     base = replace(fits.standard, predictor_depth=sweeps.fixed_predictor_depth)
-    mlp = replace(base, network="dense", predictor_depth=2)
+    # Under the schedule of the tuned networks, a deep plain MLP never learns even the source.
+    is_tuned = base.network in ("compact", "normalised")
+    mlp = replace(base, network="normalised" if is_tuned else "dense", predictor_depth=2)
     designs = {
         "encoder_depth": {n: replace(base, encoder_depth=n) for n in sweeps.encoder_depths},
         "encoder_width": {n: replace(base, width=n) for n in sweeps.encoder_widths},
