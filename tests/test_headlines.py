@@ -83,18 +83,42 @@ def counts(claims):
     return table.reindex(columns=verdicts, fill_value=0).to_numpy().tolist()
 
 
-def test_the_verdicts():
-    tables = {file.stem: read_csv(file) for file in REFERENCE.glob("workstation/tables/*.csv")}
-    bounds = tables["bounds"]  # in format 1, the divergence is the critics'
-    bounds["critic_divergence"] = bounds.get("critic_divergence", bounds.divergence)
-    numbers, directions = counts(ledger(tables).tidy)
+def verdicts(study, paper):
+    tables = {file.stem: read_csv(file) for file in REFERENCE.glob(f"{study}/tables/*.csv")}
+    if "bounds" in tables:  # in format 1, the divergence is the critics'
+        tables["bounds"]["critic_divergence"] = tables["bounds"].divergence
+    return ledger(tables).tidy.query("paper == @paper")
+
+
+def test_the_verdicts_on_chuang_et_al():
+    claims = verdicts("chuang", "Chuang et al.")
+    numbers, directions = counts(claims)
     assert_says(
         "README.md",
-        f"{numbers[0]} of {sum(numbers)} published numbers, and {numbers[1]} differ",
-        f"{directions[0]} of {sum(directions)} findings in words, and {directions[1]} differ",
+        f"{sum(numbers)} published numbers, {numbers[0]} are reproduced and {numbers[1]} differ",
+        f"{sum(directions)} findings in words, {directions[0]} are reproduced and {directions[1]} ",
     )
-    rows = [numbers, directions, *counts(tables["claims"])]
-    assert_says("docs/reproduction.md", *(f"| {' | '.join(map(str, row))} |" for row in rows))
+    rows = [f"| {' | '.join(map(str, row))} |" for row in (numbers, directions)]
+    errors = claims[claims.claim.str.startswith("Table 1: the error of proxy risk")]
+    rows += [
+        f"{row.measured:.3f} [{row.low:.3f}, {row.high:.3f}] | {row.published} | "
+        + row.verdict.capitalize()
+        for row in errors.itertuples()
+    ]
+    assert len(rows) == 6
+    assert_says("docs/reproduction.md", *rows)
+
+
+def test_no_verdict_rests_on_a_network_that_never_learned():
+    sweeps = read_csv(REFERENCE / "chuang/tables/complexity.csv")
+    assert (sweeps.source_error < 0.6 * sweeps.majority_error).all()
+
+
+def test_the_verdicts_on_sicilia_et_al():
+    claims = verdicts("workstation", "Sicilia et al.")
+    assert set(claims.verdict) == {"inconclusive"}
+    assert_says("README.md", f"their {len(claims)} claims")
+    assert_says("docs/reproduction.md", f"all {len(claims)} are inconclusive")
 
 
 def test_the_rankings_compare_critics_on_the_same_rows():

@@ -43,7 +43,9 @@ def raised(rows, column, amount):
     return rows.assign(**{column: rows[column] + amount * chosen})
 
 
-@pytest.mark.parametrize("name", ["quick", pytest.param("workstation", marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "name", ["quick", "chuang", pytest.param("workstation", marks=pytest.mark.full)]
+)
 def test_each_reference_agrees_with_itself(name):
     done = verify(ROOT / "results/reference" / name)
     assert (done.exit_code, done.output.split(". ")[-1]) == (0, "Differences: 0.\n")
