@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 
@@ -32,7 +33,7 @@ def curves(
     rows["pair"] = data_titles(rows) + "\n" + pair_titles(rows)
     pairs = rows.loc[rows["line"] == next(iter(lines)), "pair"].unique()
     canvas, palette = Canvas(len(pairs)), colours([*lines])
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         label: {"color": palette[label], "marker": marker}
         for label, marker in zip(lines, cycle(MARKERS))
     }
