@@ -124,6 +124,12 @@ def test_a_small_bias_in_one_method_shows_through_noise_that_alone_passes():
     assert says(found, "method=atc: estimate moved by +0.0") and not says(found, "method=cot")
 
 
+def test_a_small_bias_in_the_toy_problem_which_has_seeds_but_no_domains():
+    before = _read(ROOT / "results/reference/chuang", "chuang_toy")
+    biased = before.assign(objective=before.objective + 0.025)
+    assert says(differences("chuang_toy", biased, before), "objective moved by +0.025")
+
+
 @pytest.mark.parametrize("name", ["proxy_risk", "complexity", "error_detection"])
 def test_another_seed_is_no_difference(name):
     table = tables(name)[name]

@@ -35,7 +35,7 @@ def biases(fresh: pd.DataFrame, expected: pd.DataFrame) -> Iterator[str]:
     that moved little is held to little.
     """
     fresh, expected = (table.reset_index(drop=True) for table in (fresh, expected))
-    if not {*RUN} <= {*expected}:  # a summary, which is checked against its rows
+    if "seed" not in expected:  # a summary, which is checked against its rows
         return
     for column in number_columns(expected):
         if is_exact(column):
@@ -45,7 +45,8 @@ def biases(fresh: pd.DataFrame, expected: pd.DataFrame) -> Iterator[str]:
         if not change.abs().max() > bias:
             continue
         # Rows that share a fit move together, and count once.
-        fits = expected.groupby(_SOURCE if column in _OF_THE_SOURCE else RUN).ngroup()
+        shared = _SOURCE if column in _OF_THE_SOURCE else RUN
+        fits = expected.groupby([label for label in shared if label in expected]).ngroup()
         for name, members in _groups(expected):
             if not change[members].abs().max() > bias:
                 continue
@@ -81,7 +82,8 @@ def _groups(rows: pd.DataFrame) -> Iterator[tuple[str, pd.Index]]:
     """All the rows, each kind of row, and each kind within a dataset. None comes twice."""
     kinds, seen = [column for column in _KINDS if column in rows], {tuple(rows.index)}
     yield "all rows", rows.index
-    for by in filter(None, (kinds, ["dataset", *kinds])):
+    within = ["dataset", *kinds] if "dataset" in rows else []
+    for by in filter(None, (kinds, within)):
         for key, group in rows[by].groupby(by):
             if tuple(group.index) not in seen:
                 seen.add(tuple(group.index))
