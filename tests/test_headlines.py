@@ -85,8 +85,8 @@ def counts(claims):
 
 def verdicts(study, paper):
     tables = {file.stem: read_csv(file) for file in REFERENCE.glob(f"{study}/tables/*.csv")}
-    if "bounds" in tables:  # in format 1, the divergence is the critics'
-        tables["bounds"]["critic_divergence"] = tables["bounds"].divergence
+    if "bounds" in tables and "critic_divergence" not in tables["bounds"]:
+        tables["bounds"]["critic_divergence"] = tables["bounds"].divergence  # as in format 1
     return ledger(tables).tidy.query("paper == @paper")
 
 
