@@ -57,7 +57,7 @@ def warnings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             yield (
                 f"{model} did not learn {sources} in {dataset}: "
                 f"its source error reaches {failed['source_error'].max():.2f}. Try "
-                "scale: true, more epochs or another learning_rate."
+                "more epochs, another learning_rate or, if you have set scale: false, the default."
             )
     if names := [
         name for name, table in tables.items() if table.get("restarts", pd.Series()).any()
