@@ -191,6 +191,40 @@ def test_scaling_is_the_cause_only_if_the_same_pairs_reproduce_without_it(unscal
     assert found.cause.startswith(cause)
 
 
+def test_scaling_is_no_cause_where_its_halves_reproduce_when_scaled_too():
+    rows = runs(
+        {"dataset": family, "family": family, "source_half": half, "seed": seed}
+        | {"flatness": flatness + seed / 10_000, "theorem": "thm6", "method": "source_only"}
+        | {"prior_sd": 0.01, "damping": 1, "divergence_kind": "dependent"}
+        for family, half, flatness in (
+            ("amazon", 0, 0.007),
+            ("amazon", 1, 0.1),
+            ("amazon, unscaled", 0, 0.007),
+        )
+        for seed in range(3)
+    )
+    found = judged("the mean of the flatness", bounds=rows)
+    assert (found.verdict, found.cause) == ("differs", "unknown")
+
+
+def test_a_lead_is_taken_on_the_models_that_have_both_statistics():
+    gaps = np.linspace(0.1, 0.5, 5)
+    rows = runs(
+        {"dataset": dataset, "family": "discourse", "target": pair, "seed": seed, "kind": kind}
+        | {"critics": "paper", "evaluation": "in_sample"}
+        | {"divergence": sign * gap, "error_gap": gap}
+        for dataset, kind, own_gaps, sign in (
+            ("mean", "dependent", gaps, 1),
+            ("mean_terms", "black_box", gaps, -1),
+            ("pooled", "dependent", gaps[::-1], -1),  # its middle error is the same by chance
+        )
+        for pair, gap in enumerate(own_gaps)
+        for seed in range(3)
+    )
+    found = judged("ranks better than the black-box", divergences=rows)
+    assert found.measured == pytest.approx(1 - -1)
+
+
 def test_unscaled_inputs_are_a_family_apart_only_beside_scaled_ones(tmp_path):
     raw = {"benchmark": "amazon", "scale": False}
     for others, expected in (({}, "amazon"), ({"amazon": {}}, "amazon, unscaled")):

@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from shiftbound.pipeline.analyses.common.columns import CASE
 from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.claims.intervals import Interval
 from shiftbound.pipeline.claims.verdicts import Claim, Tables, verdict
 from shiftbound.pipeline.planning.families import UNSCALED
+
+_PAIR_AND_MODEL = ["family", "source", "target", "model", "kind"]
 
 
 def entry(claim: Claim, tables: Tables) -> dict[str, Any]:
@@ -60,15 +63,22 @@ def _experiments(claim: Claim, table: pd.DataFrame) -> Iterator[tuple[str, Inter
         yield cause, measure(claim.rows(table))
     if "family" in table and (is_raw := table["family"].str.endswith(UNSCALED)).any():
         families = table["family"].str.removesuffix(UNSCALED)
-        raw = table.assign(family=families)[is_raw | ~families.isin(families[is_raw])]
-        # On other pairs or models, more than the scale would have changed.
-        if _cases(rows := claim.rows(raw)) == _cases(claim.rows(table)):
-            yield "we scale the inputs", _measured(claim, rows)
+        raw = claim.rows(table.assign(family=families)[is_raw | ~families.isin(families[is_raw])])
+        if _is_a_fair_trial(claim, claim.rows(table), raw):
+            yield "we scale the inputs", _measured(claim, raw)
 
 
-def _cases(rows: pd.DataFrame) -> set[tuple[str, ...]]:
-    labels = rows.filter(["family", "source", "target", "model", "kind"])
-    return {*labels.itertuples(index=False, name=None)}
+def _is_a_fair_trial(claim: Claim, scaled: pd.DataFrame, raw: pd.DataFrame) -> bool:
+    """The unscaled rows need the same pairs, but may have fewer halves and runs. That must not be
+    what removes the difference, so the scaled rows of those halves and runs must still differ."""
+    if {*_labels(raw, _PAIR_AND_MODEL)} != {*_labels(scaled, _PAIR_AND_MODEL)}:
+        return False
+    control = scaled[_labels(scaled, CASE).isin(_labels(raw, CASE))]
+    return verdict(claim, _measured(claim, control)) == "differs"
+
+
+def _labels(rows: pd.DataFrame, names: list[str]) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(rows.filter(names))
 
 
 def _about_interval(claim: Claim, found: Interval, outcome: str) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from shiftbound.pipeline.analyses.bounds.tables import PUBLISHED_FLATNESS
+from shiftbound.pipeline.analyses.common.columns import CASE
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
 from shiftbound.pipeline.claims.intervals import Interval, jackknife
 from shiftbound.pipeline.claims.statistics import across_pairs, correlation, difference, mean, trend
@@ -79,12 +80,21 @@ def _with_deterministic_linear_models(rows: pd.DataFrame) -> Interval:
 def _lead_over(baseline: str) -> Measure:
     def lead(rows: pd.DataFrame) -> float:
         ours, theirs = (
-            across_pairs(rows[rows["kind"] == kind], "spearman", "divergence", "error_gap")
-            for kind in ("dependent", baseline)
+            across_pairs(rows, "spearman", column, "error_gap")
+            for column in ("divergence", "divergence_baseline")
         )
         return ours - theirs
 
-    return partial(jackknife, statistic=lead)
+    return lambda rows: jackknife(_beside(baseline, rows), lead)
+
+
+def _beside(baseline: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """The dependent divergence and the baseline's statistic, for each model that has both."""
+    ours, theirs = (rows[rows["kind"] == kind] for kind in ("dependent", baseline))
+    both = ours.merge(theirs, on=CASE, suffixes=("", "_baseline"))
+    # Two datasets share their models, unlike two encodings, only if they agree on every error.
+    agree = both["error_gap"] == both["error_gap_baseline"]
+    return both[agree.groupby([both["dataset"], both["dataset_baseline"]]).transform("all")]
 
 
 def _adaptability() -> Iterator[Claim]:

@@ -8,6 +8,8 @@ from shiftbound.settings.objectives import CONTROL, NOTHING_SWEPT
 DOMAINS = ["dataset", "source", "target"]
 PAIR = [*DOMAINS, "source_half", "target_half"]
 RUN = [*PAIR, "family", "scenario", "model", "split_seed", "seed"]
+CASE = [label for label in RUN if label != "dataset"]
+"""What a run has in common with its like in another dataset of the same family."""
 _BUILT_IN = {"dann": "DANN", "source_only": "source only", CONTROL: "no penalty"}
 
 
