@@ -56,8 +56,8 @@ def warnings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             sources = first + (f" and {len(others)} more" if others else "")
             yield (
                 f"{model} did not learn {sources} in {dataset}: "
-                f"its source error reaches {failed['source_error'].max():.2f}. Try "
-                "more epochs, another learning_rate or, if you have set scale: false, the default."
+                f"its source error reaches {failed['source_error'].max():.2f}. "
+                "Try more epochs or another learning_rate, with scale: true."
             )
     if names := [
         name for name, table in tables.items() if table.get("restarts", pd.Series()).any()

@@ -35,7 +35,7 @@ def entry(claim: Claim, tables: Tables) -> dict[str, Any]:
         "relation": claim.relation,
         "note": "; ".join(filter(None, notes)),
         "kind": "number" if claim.relation == "equals" else "direction",
-        "cause": _cause(claim, table) if outcome == "differs" else "",
+        "cause": _cause(claim, table, rows) if outcome == "differs" else "",
     }
 
 
@@ -48,23 +48,25 @@ def _measured(claim: Claim, rows: pd.DataFrame) -> Interval:
     return claim.measure(rows) if len(rows) else Interval()
 
 
-def _cause(claim: Claim, table: pd.DataFrame) -> str:
+def _cause(claim: Claim, table: pd.DataFrame, rows: pd.DataFrame) -> str:
     """Only a change that makes the claim reproduce is named."""
     shown = [
         f"{cause}: without that it is {found.measured:.3f} [{found.low:.3f}, {found.high:.3f}]"
-        for cause, found in _experiments(claim, table)
+        for cause, found in _experiments(claim, table, rows)
         if verdict(claim, found) == "reproduced"
     ]
     return "; ".join(shown) or "unknown"
 
 
-def _experiments(claim: Claim, table: pd.DataFrame) -> Iterator[tuple[str, Interval]]:
+def _experiments(
+    claim: Claim, table: pd.DataFrame, rows: pd.DataFrame
+) -> Iterator[tuple[str, Interval]]:
     for cause, measure in claim.experiments.items():
-        yield cause, measure(claim.rows(table))
+        yield cause, measure(rows)
     if "family" in table and (is_raw := table["family"].str.endswith(UNSCALED)).any():
         families = table["family"].str.removesuffix(UNSCALED)
         raw = claim.rows(table.assign(family=families)[is_raw | ~families.isin(families[is_raw])])
-        if _is_a_fair_trial(claim, claim.rows(table), raw):
+        if _is_a_fair_trial(claim, rows, raw):
             yield "we scale the inputs", _measured(claim, raw)
 
 
