@@ -10,7 +10,7 @@ from shiftbound.pipeline.analyses.common.columns import RUN
 from shiftbound.pipeline.artifacts import NOT_ALIGNED
 from shiftbound.pipeline.claims.intervals import Interval
 from shiftbound.pipeline.claims.ledger import all_claims, findings, ledger
-from shiftbound.pipeline.claims.statistics import correlation, mean
+from shiftbound.pipeline.claims.statistics import correlation, mean, share
 from shiftbound.pipeline.claims.verdicts import CORRELATION, ERROR, Claim, direction, verdict
 from shiftbound.pipeline.planning.families import family_of
 from shiftbound.settings.validation import parse_config
@@ -230,3 +230,8 @@ def test_unscaled_inputs_are_a_family_apart_only_beside_scaled_ones(tmp_path):
     for others, expected in (({}, "amazon"), ({"amazon": {}}, "amazon, unscaled")):
         study = parse_config(tiny(tmp_path, datasets={"raw": raw} | others))
         assert family_of(study.datasets["raw"], study) == expected
+
+
+def test_the_interval_of_a_share_holds_only_shares():
+    rows = pd.DataFrame({"seed": [0, 1, 2], "error": [0.1, 0.2, 0.3]})
+    assert share("error < 0.25")(rows) == pytest.approx((2 / 3, 0, 1))

@@ -9,7 +9,14 @@ from shiftbound.pipeline.analyses.bounds.tables import PUBLISHED_FLATNESS
 from shiftbound.pipeline.analyses.common.columns import CASE
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
 from shiftbound.pipeline.claims.intervals import Interval, jackknife
-from shiftbound.pipeline.claims.statistics import across_pairs, correlation, difference, mean, trend
+from shiftbound.pipeline.claims.statistics import (
+    across_pairs,
+    correlation,
+    difference,
+    mean,
+    share,
+    trend,
+)
 from shiftbound.pipeline.claims.verdicts import CORRELATION, ERROR, Claim, Measure, direction
 
 _NAMES = {
@@ -105,7 +112,7 @@ def _adaptability() -> Iterator[Claim]:
         CORRELATION,
         "adaptability",
         f"{_PAPERS} and kind == 'sample_dependent'",
-        mean("adaptability < 0.1"),
+        share("adaptability < 0.1"),
     )
     yield direction(
         "Figure 4: the sample-independent adaptability is larger (the difference)",
@@ -166,6 +173,6 @@ def _after_dann() -> Iterator[Claim]:
         CORRELATION,
         "dann",
         _DANN,
-        mean(f"target_error < target_error_before - {ERROR.least_effect}"),
+        share(f"target_error < target_error_before - {ERROR.least_effect}"),
         f"a fall counts from {ERROR.least_effect}",
     )

@@ -20,6 +20,10 @@ def mean(expression: str) -> Measure:
     return _mean_of(lambda rows: rows.assign(measured=rows.eval(expression).astype(float)))
 
 
+def share(condition: str) -> Measure:
+    return lambda rows: _clipped(mean(condition)(rows), least=0)
+
+
 def correlation(method: Method, first: str, second: str) -> Measure:
     """Over all rows, as in the papers' tables."""
 
@@ -86,5 +90,5 @@ def _correlation(first: pd.Series, second: pd.Series, method: Method) -> float:
     return float(first.rank().corr(second.rank()) if method == "spearman" else first.corr(second))
 
 
-def _clipped(found: Interval) -> Interval:
-    return Interval(*np.clip(found, -1, 1).tolist())
+def _clipped(found: Interval, least: float = -1) -> Interval:
+    return Interval(*np.clip(found, least, 1).tolist())
