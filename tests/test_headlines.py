@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import drift_gain
 import numpy as np
@@ -11,9 +12,11 @@ from studies import ROOT
 from typer.testing import CliRunner
 
 from shiftbound.cli import app
+from shiftbound.pipeline.analyses.common.columns import RUN
 from shiftbound.pipeline.analyses.divergences.tables import PUBLISHED
 from shiftbound.pipeline.analyses.table_shifts.report import means_over_datasets
-from shiftbound.pipeline.claims.ledger import ledger
+from shiftbound.pipeline.claims import chuang, sicilia
+from shiftbound.pipeline.claims.entries import entry
 from shiftbound.rendering.table import read_csv
 
 REFERENCE = ROOT / "results/reference"
@@ -83,54 +86,94 @@ def counts(claims):
     return table.reindex(columns=verdicts, fill_value=0).to_numpy().tolist()
 
 
-def verdicts(study, paper):
-    tables = {file.stem: read_csv(file) for file in REFERENCE.glob(f"{study}/tables/*.csv")}
-    if "bounds" in tables and "critic_divergence" not in tables["bounds"]:
-        tables["bounds"]["critic_divergence"] = tables["bounds"].divergence  # as in format 1
-    return ledger(tables).tidy.query("paper == @paper")
+@cache
+def tables(study):
+    return {file.stem: read_csv(file) for file in REFERENCE.glob(f"{study}/tables/*.csv")}
 
 
-def test_the_verdicts_on_chuang_et_al():
-    claims = verdicts("chuang", "Chuang et al.")
+def verdicts(tables, paper):
+    return pd.DataFrame(entry(claim, tables) for claim in paper.claims())
+
+
+def assert_counted(claims):
     numbers, directions = counts(claims)
     assert_says(
         "README.md",
         f"{sum(numbers)} published numbers, {numbers[0]} are reproduced and {numbers[1]} differ",
         f"{sum(directions)} findings in words, {directions[0]} are reproduced and {directions[1]} ",
     )
-    rows = [f"| {' | '.join(map(str, row))} |" for row in (numbers, directions)]
+    rows = (f"| {' | '.join(map(str, row))} |" for row in (numbers, directions))
+    assert_says("docs/reproduction.md", *rows)
+
+
+def test_the_verdicts_on_chuang_et_al():
+    claims = verdicts(tables("chuang"), chuang)
+    assert_counted(claims)
     errors = claims[claims.claim.str.startswith("Table 1: the error of proxy risk")]
-    rows += [
+    rows = [
         f"{row.measured:.3f} [{row.low:.3f}, {row.high:.3f}] | {row.published} | "
         + row.verdict.capitalize()
         for row in errors.itertuples()
     ]
-    assert len(rows) == 6
+    assert len(rows) == 4
     assert_says("docs/reproduction.md", *rows)
 
 
 def test_no_verdict_rests_on_a_network_that_never_learned():
-    sweeps = read_csv(REFERENCE / "chuang/tables/complexity.csv")
+    sweeps = tables("chuang")["complexity"]
     assert (sweeps.source_error < 0.6 * sweeps.majority_error).all()
 
 
-def test_the_verdicts_on_sicilia_et_al():
-    claims = verdicts("workstation", "Sicilia et al.")
-    assert set(claims.verdict) == {"inconclusive"}
-    assert_says("README.md", f"their {len(claims)} claims")
-    assert_says("docs/reproduction.md", f"all {len(claims)} are inconclusive")
+@pytest.fixture(scope="module")
+def on_sicilia():
+    return verdicts(tables("workstation"), sicilia)
 
 
-def test_the_rankings_compare_critics_on_the_same_rows():
-    rows = read_csv(REFERENCE / "workstation/tables/divergences.csv")
-    rows = rows.query("kind == 'dependent' and evaluation == 'in_sample'")
-    for family, published in PUBLISHED["dependent"].items():
-        chosen = rows[rows.family.isin(PUBLISHED["dependent"] if family == "all" else [family])]
-        parts = [chosen[chosen.critics == critics] for critics in ("paper", "guided")]
-        paper, guided = (part.divergence.corr(part.error_gap, "spearman") for part in parts)
-        assert len(parts[0]) == len(parts[1])
-        text = f"| {len(parts[0])} | {paper:.2f} | {guided:.2f} | {published:.2f}"
-        assert_says("docs/reproduction.md", text)
+def test_the_verdicts_on_sicilia_et_al(on_sicilia):
+    assert_counted(on_sicilia)
+    claims = on_sicilia.set_index("claim")
+    rankings = tables("workstation")["rankings"].query("kind == 'scores'").set_index("family")
+    for family in PUBLISHED["dependent"]:
+        cells = [
+            "{measured:.2f} [{low:.2f}, {high:.2f}] | {published:.2f}".format(
+                **claims.loc[f"Table 1: Spearman of the {kind} with the error gap, {family}"]
+            )
+            for kind in ("dependent divergence", "independent divergence")
+        ]
+        ours = rankings.loc[family]
+        row = f"| {ours.rows:,} | {' | '.join(cells)} | {ours.spearman:.2f} |"
+        assert_says("docs/reproduction.md", row)
+    pooled = claims.loc["Table 1: Spearman of the dependent divergence with the error gap, all"]
+    assert_says("README.md", f"Spearman {pooled.measured:.2f}", f"published {pooled.published}")
+    unscaled = float(re.search(r"scale the inputs: without that it is (\S+)", pooled.cause)[1])
+    assert_says("README.md", f"raw inputs we get {unscaled:.2f}")
+
+
+def test_the_verdicts_on_sicilia_et_al_without_the_models_that_did_not_learn(on_sicilia):
+    whole = tables("workstation")
+    failed = pd.MultiIndex.from_frame(whole["models"].query("state == 'trained' and ~learned")[RUN])
+    learned = {
+        name: whole[name][~pd.MultiIndex.from_frame(whole[name][RUN]).isin(failed)]
+        for name in ("divergences", "bounds", "adaptability", "dann")
+    }
+    claims = verdicts(whole | learned, sicilia)
+    assert claims.verdict.tolist() == on_sicilia.verdict.tolist()
+    discourse = claims[claims.claim.str.endswith("discourse")]
+    assert_says(
+        "docs/reproduction.md", "fall to {:.2f} and {:.2f}".format(*discourse.measured[::-1])
+    )
+
+
+def test_the_whole_study_has_the_verdicts_of_its_part_and_few_that_are_inconclusive():
+    whole, part = (tables(study)["claims"] for study in ("workstation", "chuang"))
+    theirs = whole.paper == "Chuang et al."
+    pd.testing.assert_frame_equal(whole[theirs], part[theirs])
+    unsettled = whole.verdict.value_counts()
+    assert_says(
+        "docs/reproduction.md",
+        f"Of the {len(whole)} claims, {unsettled['inconclusive']} are inconclusive and "
+        f"{unsettled['not run']} are not run",
+    )
 
 
 @pytest.mark.full
