@@ -91,8 +91,8 @@ def tables(study):
     return {file.stem: read_csv(file) for file in REFERENCE.glob(f"{study}/tables/*.csv")}
 
 
-def verdicts(tables, paper):
-    return pd.DataFrame(entry(claim, tables) for claim in paper.claims())
+def verdicts(by_name, paper):
+    return pd.DataFrame(entry(claim, by_name) for claim in paper.claims())
 
 
 def assert_counted(claims):
@@ -146,7 +146,7 @@ def test_the_verdicts_on_sicilia_et_al(on_sicilia):
     pooled = claims.loc["Table 1: Spearman of the dependent divergence with the error gap, all"]
     assert_says("README.md", f"Spearman {pooled.measured:.2f}", f"published {pooled.published}")
     unscaled = float(re.search(r"scale the inputs: without that it is (\S+)", pooled.cause)[1])
-    assert_says("README.md", f"raw inputs we get {unscaled:.2f}")
+    assert_says("README.md", f"PACS and Amazon unscaled we get {unscaled:.2f}")
 
 
 def test_the_verdicts_on_sicilia_et_al_without_the_models_that_did_not_learn(on_sicilia):
@@ -164,11 +164,36 @@ def test_the_verdicts_on_sicilia_et_al_without_the_models_that_did_not_learn(on_
     )
 
 
+def test_the_models_that_did_not_learn():
+    models = tables("workstation")["models"].query("state == 'trained'")
+    unscaled = models.learned[models.family.str.endswith("unscaled")]
+    discourse = models.learned[models.family == "discourse"]
+    assert_says(
+        "docs/reproduction.md",
+        f"{(~unscaled).sum()} of those {len(unscaled)} unscaled models",
+        f"{(~discourse).sum()} of the {len(discourse)} models on discourse",
+    )
+
+
+def test_the_other_rankings():
+    def pooled(study):
+        rows = tables(study)["rankings"].query("family == 'all' and evaluation == 'in_sample'")
+        return rows.set_index(["kind", "critics"]).spearman
+
+    black_box, critics = pooled("workstation")["black_box", "none"], pooled("quick")["dependent"]
+    assert_says("docs/reproduction.md", f"ranks the gap at {black_box:.2f}")
+    assert_says(
+        "docs/methods.md",
+        "is {guided:.2f}, and the paper's critics' is {paper:.2f}".format(**critics),
+    )
+
+
 def test_the_whole_study_has_the_verdicts_of_its_part_and_few_that_are_inconclusive():
     whole, part = (tables(study)["claims"] for study in ("workstation", "chuang"))
     theirs = whole.paper == "Chuang et al."
     pd.testing.assert_frame_equal(whole[theirs], part[theirs])
     unsettled = whole.verdict.value_counts()
+    assert unsettled["inconclusive"] <= 15
     assert_says(
         "docs/reproduction.md",
         f"Of the {len(whole)} claims, {unsettled['inconclusive']} are inconclusive and "

@@ -19,7 +19,9 @@ from shiftbound.rendering.table import read_csv
 
 FORMAT_1 = Path(__file__).parent / "format1"
 """Some rows of the workstation study of commit 8c5af26."""
-QUICK, BOUNDS = (ROOT / "results/reference" / name for name in ("quick", "bounds"))
+QUICK, BOUNDS, WORKSTATION = (
+    ROOT / "results/reference" / name for name in ("quick", "bounds", "workstation")
+)
 REVERSED = {"reproduced": "differs", "differs": "reproduced"}
 
 
@@ -97,6 +99,38 @@ def test_a_summary_that_is_not_of_its_rows(name, origin, column, change):
     assert not [*inconsistencies(found)]
     found[name][column] += change
     assert says(inconsistencies(found), f"{name}.csv", f"{column} is", f"by {origin}.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "columns"),
+    [
+        ("methods", "adapted", "std low high difference difference_low difference_high"),
+        ("leaderboard", "estimates", "error_low error_high not_aligned"),
+        ("chuang_table1", "proxy_risk", "pearson_low pearson_high not_aligned"),
+        ("table1", "rankings", "spearman_low spearman_high pearson_low pearson_high"),
+        ("division_regret", "complexity", "proxy_regret source_regret"),
+    ],
+)
+def test_an_interval_or_a_count_that_is_not_of_its_rows(name, origin, columns):
+    found = tables(name, origin, study=WORKSTATION)
+    assert not [*inconsistencies(found)]
+    for column in columns.split():
+        biased = found[name].assign(**{column: found[name][column] + 0.005})
+        lines = inconsistencies(found | {name: biased})
+        assert says(lines, f"{name}.csv", f"{column} is", f"by {origin}.csv")
+
+
+def test_a_narrower_interval_of_a_ranking():
+    found = tables("rankings", "divergences", study=QUICK)
+    found["rankings"]["spearman_low"] += 0.005
+    assert says(inconsistencies(found), "rankings.csv", "spearman_low is", "by divergences.csv")
+
+
+def test_a_choice_that_would_not_give_its_regret():
+    found = tables("division_regret", "complexity")
+    chosen = found["division_regret"]
+    found["division_regret"] = chosen.assign(by_proxy=chosen.best)
+    assert says(inconsistencies(found), "by_proxy=", "proxy_regret is", "but 0 by complexity.csv")
 
 
 def test_a_tiny_bias_in_any_number_of_a_bound():

@@ -7,7 +7,8 @@ import pandas as pd
 
 from shiftbound.pipeline.claims.verdicts import Tables
 from shiftbound.pipeline.verify.identities import FORMAT_2_ORDERINGS, IDENTITIES, ORDERINGS
-from shiftbound.pipeline.verify.labels import by_label, label_columns, name_of, number_columns
+from shiftbound.pipeline.verify.intervals import INTERVALS
+from shiftbound.pipeline.verify.labels import CHOICES, by_label, label_columns, name_of
 from shiftbound.pipeline.verify.summaries import OR_ELSE, SUMMARIES
 
 _ROUNDING = 1e-6
@@ -24,7 +25,7 @@ def inconsistencies(tables: Tables) -> Iterator[str]:
         if name in IDENTITIES.keys() | ORDERINGS.keys() and len(table):
             rows = by_label(table, label_columns(table))
             yield from (f"{name}.csv, {line}" for line in _within(name, rows))
-    for name, origin, summarise in SUMMARIES:
+    for name, origin, summarise in (*SUMMARIES, *INTERVALS):
         try:
             stated, expected = tables[name], summarise(tables[origin])
         except KeyError, pd.errors.UndefinedVariableError:
@@ -49,11 +50,14 @@ def _within(name: str, rows: pd.DataFrame) -> Iterator[str]:
 
 
 def _against(stated: pd.DataFrame, expected: pd.DataFrame) -> Iterator[str]:
-    keys = [column for column in label_columns(expected) if column in stated]
+    if expected.empty:
+        return
+    shared = expected.filter(stated.columns)
+    keys = [*label_columns(shared), *shared.filter(CHOICES)]
     both = stated.merge(expected, on=keys, suffixes=("", "_expected"))
-    for column in filter(stated.__contains__, number_columns(expected)):
+    for column in shared.drop(columns=keys).select_dtypes("number"):
         given, due = both[column], both[f"{column}_expected"]
-        allowed = _RANK_ROUNDING if column == "spearman" else _ROUNDING
+        allowed = _RANK_ROUNDING if column.startswith("spearman") else _ROUNDING
         miss = np.minimum(abs(given - due), abs(given - both.get(column + OR_ELSE, due)))
         for row in np.flatnonzero(miss > allowed):
             label = name_of(both.loc[row, keys].to_dict())

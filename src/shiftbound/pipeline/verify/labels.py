@@ -7,16 +7,21 @@ NUMERIC_LABELS = frozenset(
     | {"value", "division", "second_level", "epoch", "labels"}
 )
 """With the columns of text, these say which row is which."""
+CHOICES = ("by_proxy", "by_source", "best")
+"""The division or epoch that each rule picked."""
 NOT_COMPARED = frozenset(
     {"note", "scenario", "learned", "two_classes", "restarts", "feasible_epochs", "not_aligned"}
-    | {"by_proxy", "by_source", "best", "picked", "low", "high"}
+    | {*CHOICES, "picked", "low", "high"}
     | {
         f"{name}_{end}"
         for name in ("spearman", "pearson", "difference", "error")
         for end in ("low", "high")
     }
 )
-"""Remarks, intervals, and outcomes that flip on a near tie."""
+"""Remarks, intervals, and outcomes that flip on a near tie.
+
+They are not compared with the reference's. Intervals and choices are checked within a study.
+"""
 
 
 def number_columns(table: pd.DataFrame) -> list[str]:

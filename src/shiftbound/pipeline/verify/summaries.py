@@ -7,15 +7,10 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from shiftbound.pipeline.analyses.common.columns import (
-    DOMAINS,
-    RUN,
-    trainings,
-    without_unscaled_twins,
-)
+from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, without_unscaled_twins
 from shiftbound.pipeline.analyses.common.correlations import TIE_DECIMALS
-from shiftbound.pipeline.analyses.dann.over_seeds import with_pairs
 from shiftbound.pipeline.analyses.dann.rows import SETTING
+from shiftbound.pipeline.verify.labels import CHOICES
 
 OR_ELSE = "_or_else"
 """The suffix of a second value that a column may have."""
@@ -69,32 +64,34 @@ def _leaderboard(rows: pd.DataFrame) -> pd.DataFrame:
         coverage=rows.eval("upper >= target_error").astype(float).where(rows["upper"].notna()),
     )
     groups = pd.concat([scored.assign(family="all"), scored]).groupby(["family", "method"])
-    return groups[["error", "distance", "coverage", "auroc"]].mean().reset_index()
+    means = groups[["error", "distance", "coverage", "auroc"]].mean()
+    return means.assign(not_aligned=groups.size() - groups["estimate"].count()).reset_index()
 
 
 def _chuang_table1(rows: pd.DataFrame) -> pd.DataFrame:
     by = ["dataset", "candidate", "method"]
-    error = rows.assign(miss=rows.eval("abs(estimate - target_error)")).groupby(by)["miss"].mean()
+    miss = rows.assign(miss=rows.eval("abs(estimate - target_error)")).groupby(by)["miss"]
     found = _correlations(rows, by, "estimate", "target_error")
-    return found.assign(error=error).reset_index()
+    return found.assign(error=miss.mean(), not_aligned=miss.size() - miss.count()).reset_index()
 
 
 def _chuang_table2(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.groupby([*DOMAINS, "candidate"])[["f1_wrong", "f1_right"]].mean().reset_index()
 
 
-def _methods(rows: pd.DataFrame) -> pd.DataFrame:
-    if "theorem" in rows:
-        rows = rows.query("theorem == 'thm6'")
-    named = with_pairs(rows).assign(training=trainings(rows))
-    risks = named.groupby(["dataset", "model", "training", "pair"])["target_risk"]
-    return risks.mean().rename("mean").reset_index()
+def _cost(choice: str, where: str, option: str) -> Summary:
+    """A row for each option that `choice` could name, with what choosing it would give."""
 
-
-def _best_of(choices: str) -> Summary:
     def summary(rows: pd.DataFrame) -> pd.DataFrame:
-        chosen = rows.query(choices).groupby(RUN)["target_error"]
-        return chosen.min().rename("best_error").reset_index()
+        options = rows.query(where)
+        error = options["target_error"]
+        least = options.groupby(RUN)["target_error"].transform("min")
+        given = {
+            "by_proxy": {"proxy_regret": error - least, "best_error": least},
+            "by_source": {"source_regret": error - least, "best_error": least},
+            "best": {"best_error": error},
+        }
+        return options[RUN].assign(**{choice: options[option]}, **given[choice])
 
     return summary
 
@@ -109,12 +106,10 @@ SUMMARIES: list[tuple[str, str, Summary]] = [
     ("rankings", "divergences", _rankings),
     ("table1", "divergences", _table1),
     ("leaderboard", "estimates", _leaderboard),
-    ("methods", "bounds", _methods),
-    ("methods", "adapted", _methods),
     ("chuang_table1", "proxy_risk", _chuang_table1),
     ("chuang_table2", "error_detection", _chuang_table2),
-    ("division_regret", "complexity", _best_of("sweep == 'division'")),
-    ("early_stopping_regret", "early_stopping", _best_of("epoch > 0")),
+    *(("division_regret", "complexity", _cost(c, "sweep == 'division'", "value")) for c in CHOICES),
+    *(("early_stopping_regret", "early_stopping", _cost(c, "epoch > 0", "epoch")) for c in CHOICES),
     ("divergences", "models", _copy(_TRAINED, "source_error", "target_error")),
     ("theorem1", "models", _copy(_TRAINED, "source_error", "target_error")),
     ("germain", "bounds", _copy(_UNADAPTED, "source_risk", "target_risk")),
