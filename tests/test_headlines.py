@@ -167,7 +167,10 @@ def test_the_verdicts_on_sicilia_et_al_without_the_models_that_did_not_learn(on_
 def test_the_models_that_did_not_learn():
     models = tables("workstation")["models"].query("state == 'trained'")
     unscaled = models.learned[models.family.str.endswith("unscaled")]
-    discourse = models.learned[models.family == "discourse"]
+    ranked = tables("workstation")["divergences"].query(
+        "family == 'discourse' and kind == 'scores'"
+    )
+    discourse = models.merge(ranked[RUN]).learned
     assert_says(
         "docs/reproduction.md",
         f"{(~unscaled).sum()} of those {len(unscaled)} unscaled models",

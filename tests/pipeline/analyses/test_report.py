@@ -6,7 +6,7 @@ from scipy import stats
 from shiftbound.pipeline.analyses.common import correlations
 from shiftbound.pipeline.analyses.common.columns import RUN
 from shiftbound.pipeline.analyses.common.regret import regret
-from shiftbound.pipeline.analyses.common.titles import title
+from shiftbound.pipeline.analyses.common.titles import dataset_title, title
 from shiftbound.pipeline.page import warnings
 from shiftbound.rendering.page import Summary, render_page
 from shiftbound.rendering.table import Table
@@ -85,6 +85,13 @@ def test_the_interval_of_a_mean_resamples_whole_clusters():
         stats.ttest_1samp(values, 0).confidence_interval(), abs=0.02
     )
     assert np.isnan(correlations.mean_interval(values, np.arange(200) % 2)).all()
+
+
+def test_a_dataset_is_named_only_beside_another_of_its_family():
+    families = {"amazon_terms": "amazon", "digits": "digits", "mnist_small": "digits"}
+    rows = pd.DataFrame({"dataset": families.keys(), "family": families.values()})
+    titles = [dataset_title(dataset, rows) for dataset in families]
+    assert titles == ["Amazon", "digits", "digits (MNIST small)"]
 
 
 def test_a_title_is_no_config_key():

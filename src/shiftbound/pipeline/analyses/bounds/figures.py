@@ -10,7 +10,7 @@ from shiftbound.pipeline.analyses.bounds.rows import BoundRow
 from shiftbound.pipeline.analyses.bounds.tables import PUBLISHED_FLATNESS, VARIANTS, named
 from shiftbound.pipeline.analyses.common.columns import RUN, method_names, without_unscaled_twins
 from shiftbound.pipeline.analyses.common.kl_curves import against_kl, with_line_names
-from shiftbound.pipeline.analyses.common.titles import pair_titles, readable
+from shiftbound.pipeline.analyses.common.titles import dataset_title, pair_titles, readable
 from shiftbound.pipeline.analyses.estimates.rows import EstimateRow
 from shiftbound.pipeline.tasks.collecting import Frames
 from shiftbound.rendering.figure import PALETTE, Canvas, Figure, colours, plain_log_axis
@@ -66,7 +66,8 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
         estimates["upper"] = found["upper"].unstack("method").get("auto", math.nan)
         bounds = bounds.merge(estimates.reset_index().assign(training="source only"), how="left")
     marks = [column for column in _MARKS if column in bounds]
-    rows = bounds.groupby(["dataset", "method", "model"]).get_group((dataset, method, model))
+    alike = bounds.groupby(["method", "model"]).get_group((method, model))
+    rows = alike[alike["dataset"] == dataset]
     variants = [name for name in VARIANTS.values() if name in set(rows["variant"])]
     height = 1.0 + rows["bar"].nunique() * (0.36 if rows["bar"].str.contains("\n").any() else 0.26)
     columns, width = (2, 4.6) if len(variants) == 4 else (3, 3.6)
@@ -75,10 +76,9 @@ def terms(frames: Frames, dataset: str, method: str, model: str) -> Figure:
         _stack(axes, averaged(rows[rows["variant"] == variant], ["bar"], [*_SEGMENTS, *marks]))
         axes.set(title=variant, xlabel="error")
     canvas.axes[0].set_ylabel("source → target")
-    data = ", ".join(dict.fromkeys(map(readable, (rows["family"].iloc[0], dataset))))
     return canvas.finish(
         terms_name(dataset, method, model),
-        f"Bounds on {data}: the {readable(model)} model"
+        f"Bounds on {dataset_title(dataset, alike)}: the {readable(model)} model"
         + ("" if method == "source_only" else f" after {method_names(rows).iloc[0]}"),
         "Each bar is a bound as the sum of its terms, averaged over seeds. The diamond is the "
         "true Gibbs risk on the target, and the ticks are certificates. Past the dashed line "

@@ -39,6 +39,14 @@ def pair_titles(rows: pd.DataFrame) -> pd.Series:
     return sources.map(readable) + " → " + rows["target"].map(readable)
 
 
+def dataset_title(dataset: str, rows: pd.DataFrame) -> str:
+    """The family's name, with the dataset's only if the rows have another of that family."""
+    families = rows.groupby("dataset")["family"].first()
+    family = families[dataset]
+    is_alone = (families == family).sum() == 1
+    return readable(family if is_alone or family == dataset else f"{family} ({dataset})")
+
+
 def data_titles(rows: pd.DataFrame) -> pd.Series:
     """The family's name, with the dataset's only where two would otherwise share a pair."""
     shared = rows.groupby(["family", "source", "target"])["dataset"].transform("nunique") > 1
