@@ -8,9 +8,12 @@ from scipy import stats
 from studies import ROOT, run_here, table, tables_of, tiny
 
 from shiftbound._support.errors import InputError
+from shiftbound.pipeline.analyses.bounds.rows import BoundRow
 from shiftbound.pipeline.analyses.common.columns import RUN, method_names
+from shiftbound.pipeline.analyses.dann import methods
 from shiftbound.pipeline.analyses.dann.selection import choices
 from shiftbound.pipeline.workflow import prepare
+from shiftbound.rendering.table import read_csv
 from shiftbound.settings.objectives import Objective, variants_of
 from shiftbound.settings.validation import parse_config
 
@@ -81,6 +84,16 @@ def test_the_tables_are_fit_for_a_paper(folder, tmp_path):
     html = (folder / "results/methods/report.html").read_text()
     assert html.index("best adaptation") < html.index("table-methods") < html.index("Contents")
     assert compiled(tmp_path, *(text for name, text in written.items() if name.endswith(".tex")))
+
+
+def test_many_pairs_that_datasets_do_not_share_are_rows():
+    bounds = read_csv(ROOT / "results/reference/workstation/tables/bounds.csv")
+    many = methods.table({BoundRow: bounds})
+    few = methods.table({BoundRow: bounds.query("dataset == 'amazon_terms'")})
+    assert many.header == ["dataset", "model", "pair", "method", "risk"]
+    assert len(many.cells) == len(many.tidy) and all(map(all, many.cells))
+    risk = few.cells[0][few.header.index("books to kitchen")]
+    assert ["amazon_terms", "linear", "books to kitchen", "source only", risk] in many.cells
 
 
 def test_each_criterion_picks_its_lowest_value(folder):

@@ -20,6 +20,7 @@ from shiftbound.rendering.table import Table
 from shiftbound.settings.objectives import CONTROL
 
 _GROUP = ["dataset", "model"]
+_MOST_SPARSE_COLUMNS = 8
 _CONTROL_IS = (
     "The control, 'no penalty', has the same prior, batches and schedule as each method, and "
     "differences from it are paired by seed."
@@ -65,12 +66,12 @@ def table(frames: Frames) -> Table:
 
 def _shown(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
     """With the row and column of each lowest risk that has a rival."""
-    keys = [*_GROUP, "label"]
-    risks = {
-        str(pair): over_seeds(of_pair, keys, "target_risk")
-        for pair, of_pair in rows.groupby("pair")
-    }
-    if rows.groupby(_GROUP)["pair"].nunique().max() > 1:
+    by_row = _pairs_suit_rows(rows)
+    group = [*_GROUP, "pair"] if by_row else _GROUP
+    keys = [*group, "label"]
+    parts = [("risk", rows)] if by_row else rows.groupby("pair")
+    risks = {str(name): over_seeds(part, keys, "target_risk") for name, part in parts}
+    if rows.groupby(group)["pair"].nunique().max() > 1:
         risks["mean"] = over_seeds(rows, keys, "target_risk")
     columns = {name: as_text(found) for name, found in risks.items()}
     if len(adapted := rows.dropna(subset="difference")):
@@ -78,16 +79,22 @@ def _shown(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[int, str]]]:
         for name, column in (("estimate", "estimate"), ("certificate", "direct_certificate")):
             if column in rows and len(known := rows.dropna(subset=column)):
                 columns[name] = over_seeds(known, keys, column)["mean"].map("{:.3f}".format)
-    index = pd.MultiIndex.from_frame(rows[keys].drop_duplicates())
+    index = pd.MultiIndex.from_frame(rows[keys].drop_duplicates().sort_values(group, kind="stable"))
     shown = pd.DataFrame({name: column.reindex(index) for name, column in columns.items()})
 
     lowest = []
     for name, found in risks.items():
         means = found["mean"].round(3)
-        rivals = means.groupby(_GROUP)
+        rivals = means.groupby(group)
         best = means[(means == rivals.transform("min")) & (rivals.transform("size") > 1)]
         lowest += [(int(row), name) for row in index.get_indexer(best.index)]
     return shown.fillna("").reset_index().rename(columns={"label": "method"}), lowest
+
+
+def _pairs_suit_rows(rows: pd.DataFrame) -> bool:
+    """A column for each pair would be too wide, and mostly empty, if datasets share few pairs."""
+    pairs, of_each = rows["pair"].nunique(), rows.groupby(_GROUP)["pair"].nunique()
+    return bool(pairs > _MOST_SPARSE_COLUMNS and of_each.mean() <= pairs / 2)
 
 
 def _caption(rows: pd.DataFrame, shown: pd.DataFrame) -> str:
