@@ -12,6 +12,7 @@ from shiftbound.pipeline.analyses.bounds.rows import BoundRow
 from shiftbound.pipeline.analyses.common.columns import RUN, method_names
 from shiftbound.pipeline.analyses.dann import methods
 from shiftbound.pipeline.analyses.dann.selection import choices
+from shiftbound.pipeline.verify.comparison import compare
 from shiftbound.pipeline.workflow import prepare
 from shiftbound.rendering.table import read_csv
 from shiftbound.settings.objectives import Objective, variants_of
@@ -84,6 +85,10 @@ def test_the_tables_are_fit_for_a_paper(folder, tmp_path):
     html = (folder / "results/methods/report.html").read_text()
     assert html.index("best adaptation") < html.index("table-methods") < html.index("Contents")
     assert compiled(tmp_path, *(text for name, text in written.items() if name.endswith(".tex")))
+
+
+def test_the_tables_agree_with_each_other(folder):
+    assert compare(folder / "results/methods", folder / "results/methods").other_results == []
 
 
 def test_many_pairs_that_datasets_do_not_share_are_rows():

@@ -120,6 +120,15 @@ def test_an_interval_or_a_count_that_is_not_of_its_rows(name, origin, columns):
         assert says(lines, f"{name}.csv", f"{column} is", f"by {origin}.csv")
 
 
+@pytest.mark.parametrize(
+    ("name", "column"), [("dann", "target_error_before"), ("adapted", "label_free_terms")]
+)
+def test_a_small_bias_in_a_single_run_of_dann(name, column):
+    found = tables(name, "bounds", study=QUICK)
+    found[name][column] += 0.025
+    assert says(inconsistencies(found), f"{name}.csv", f"{column} is")
+
+
 def test_a_narrower_interval_of_a_ranking():
     found = tables("rankings", "divergences", study=QUICK)
     found["rankings"]["spearman_low"] += 0.005

@@ -25,7 +25,7 @@ def ingredients(study: Study, graph: Graph, page: Task[Artifact]) -> dict[str, A
     code = {
         file: value.syntax for module in modules for file, value in graph.code_files(module).items()
     }
-    ours = {f: value for f, value in code.items() if is_ours(f)}
+    ours = {f: value for f, value in sorted(code.items()) if is_ours(f)}
     files = [file for task in graph.tasks.values() for file in task.files.values()]
     files += [file for module in modules for file in graph.declared_files(module)]
     config = study.model_dump(

@@ -44,14 +44,15 @@ def _nearest_test_set_certificate(rows: pd.DataFrame) -> pd.Series:
     return _each(binomial_upper, arguments[["mistakes", "m", "delta"]])
 
 
-def _whole_rows(side: str) -> Formula:
+def _whole_rows(error: str) -> Formula:
     """An error is a whole number of mistakes, divided by the number of rows."""
-    count = f"{side}_rows"
-    return lambda rows: (rows[f"{side}_error"] * rows[count]).round() / rows[count]
+    count = "source_rows" if error.startswith("source") else "target_rows"
+    return lambda rows: (rows[error] * rows[count]).round() / rows[count]
 
 
 _GAP = {"error_gap": "abs(target_error - source_error)"}
-_ERRORS: dict[str, Formula] = {f"{side}_error": _whole_rows(side) for side in ("source", "target")}
+_ERRORS = {error: _whole_rows(error) for error in ("source_error", "target_error")}
+_ERRORS_BEFORE = {f"{error}_before": _whole_rows(f"{error}_before") for error in _ERRORS}
 _REGRET: dict[str, Formula] = {"proxy_minus_source": "proxy_regret - source_regret"}
 IDENTITIES: dict[str, dict[str, Formula]] = {
     "bounds": {
@@ -65,7 +66,7 @@ IDENTITIES: dict[str, dict[str, Formula]] = {
         "test_set_certificate": _nearest_test_set_certificate,
     },
     "models": _ERRORS | _GAP,
-    "dann": _ERRORS | _GAP,
+    "dann": _ERRORS | _ERRORS_BEFORE | _GAP,
     "divergences": {**_GAP},
     "theorem1": {"bound": "source_error + divergence + adaptability + complexity"},
     "germain": {"inequality": "source_risk + divergence / 2 + adaptability"},

@@ -79,6 +79,11 @@ def _chuang_table2(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.groupby([*DOMAINS, "candidate"])[["f1_wrong", "f1_right"]].mean().reset_index()
 
 
+def _label_free_terms(bounds: pd.DataFrame) -> pd.DataFrame:
+    summed = bounds.eval("label_free_terms = source_risk + critic_divergence + complexity")
+    return _copy(_ADAPTED, *SETTING, "label_free_terms")(summed)
+
+
 def _cost(choice: str, where: str, option: str) -> Summary:
     """A row for each option that `choice` could name, with what choosing it would give."""
 
@@ -124,6 +129,7 @@ SUMMARIES: list[tuple[str, str, Summary]] = [
     ("dann", "bounds", _copy(_ADAPTED, *SETTING, "kl")),
     ("dann", "bounds", _copy(_ADAPTED, *SETTING, divergence="critic_divergence")),
     ("adapted", "bounds", _copy(_ADAPTED, *SETTING, *_RISKS)),
+    ("adapted", "bounds", _label_free_terms),
     ("adapted", "dann", _copy("", *SETTING, "target_error")),
 ]
 """A table, the table that it follows from, and how."""
