@@ -142,6 +142,12 @@ def test_a_choice_that_would_not_give_its_regret():
     assert says(inconsistencies(found), "by_proxy=", "proxy_regret is", "but 0 by complexity.csv")
 
 
+def test_a_wrong_best_error_whatever_the_choices():
+    found = tables("division_regret", "complexity")
+    found["division_regret"][["by_proxy", "by_source", "best", "best_error"]] += 100
+    assert says(inconsistencies(found), "best_error is", "by complexity.csv")
+
+
 def test_a_tiny_bias_in_any_number_of_a_bound():
     bounds = tables("bounds", study=BOUNDS)["bounds"].query("source == 'mnist'")[:8]
     assert not [*inconsistencies({"bounds": bounds})]

@@ -44,7 +44,7 @@ def ingredients(study: Study, graph: Graph, page: Task[Artifact]) -> dict[str, A
 def _by_short_name(digests: Mapping[Path, str]) -> dict[str, str]:
     """A file's name is its base name, after as many of its folders as tell it from the others."""
     named = {}
-    for path, value in digests.items():
+    for path, value in sorted(digests.items()):
         others = [other.parts for other in digests if other != path]
         length = 1
         while any(parts[-length:] == path.parts[-length:] for parts in others):

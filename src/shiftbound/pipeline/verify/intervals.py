@@ -6,22 +6,16 @@ A bootstrap's resamples are seeded, so its ends recompute exactly, but only by t
 from collections.abc import Callable
 
 import pandas as pd
-from scipy.special import stdtrit
 
-from shiftbound.pipeline.analyses.common.columns import (
-    DOMAINS,
-    PAIR,
-    RUN,
-    trainings,
-    without_unscaled_twins,
-)
+from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, trainings
 from shiftbound.pipeline.analyses.common.correlations import correlate, mean_interval
-from shiftbound.pipeline.analyses.dann.over_seeds import SEEDS, with_pairs
+from shiftbound.pipeline.analyses.dann.over_seeds import over_seeds, with_pairs
+from shiftbound.pipeline.analyses.divergences.tables import STATISTIC, correlations
 from shiftbound.pipeline.verify.summaries import OR_ELSE, Summary
 from shiftbound.settings.objectives import CONTROL
 
 _SPEARMAN, _PEARSON = ([f"{name}_low", f"{name}_high"] for name in ("spearman", "pearson"))
-_STATISTIC = ["kind", "critics", "evaluation", "family"]
+_RANKING_ENDS = [*STATISTIC, "family", *_SPEARMAN, *_PEARSON]
 
 
 def _of_each_group(
@@ -32,31 +26,24 @@ def _of_each_group(
     )
 
 
-def _correlation_ends(values: pd.DataFrame, pairs: pd.Series) -> dict[str, float]:
-    found = correlate(values.iloc[:, 0].to_numpy(), values.iloc[:, 1].to_numpy(), pairs.to_numpy())
-    return {end: found[end] for end in (*_SPEARMAN, *_PEARSON)}
-
-
 def _rankings(rows: pd.DataFrame) -> pd.DataFrame:
-    def ends(group: pd.DataFrame) -> dict[str, float]:
-        values, pairs = group[["divergence", "error_gap"]], group.groupby(PAIR).ngroup()
-        unrounded = _correlation_ends(values.rank(), pairs)  # as format 1 ranks
-        return _correlation_ends(values, pairs) | {e + OR_ELSE: unrounded[e] for e in _SPEARMAN}
-
-    rows = rows.dropna(subset="error_gap")
-    both = pd.concat([without_unscaled_twins(rows).assign(family="all"), rows])
-    return _of_each_group(both, _STATISTIC, ends)
+    ranks = rows[["divergence", "error_gap"]].rank()  # unrounded, as format 1 ranks
+    found, unrounded = correlations(rows), correlations(rows.assign(**ranks))
+    if found.empty:
+        return found
+    return found[_RANKING_ENDS].join(unrounded[_SPEARMAN].add_suffix(OR_ELSE))
 
 
 def _table1(rankings: pd.DataFrame) -> pd.DataFrame:
     papers = rankings.query("critics in ('paper', 'none') and evaluation == 'in_sample'")
-    return papers[[*_STATISTIC, *_SPEARMAN, *_PEARSON]]
+    return papers[_RANKING_ENDS]
 
 
 def _chuang_table1(rows: pd.DataFrame) -> pd.DataFrame:
     def ends(group: pd.DataFrame) -> dict[str, float]:
-        pairs = group.groupby(DOMAINS).ngroup()
-        return _correlation_ends(group[["estimate", "target_error"]], pairs)
+        pairs = group.groupby(DOMAINS).ngroup().to_numpy()
+        found = correlate(group["estimate"].to_numpy(), group["target_error"].to_numpy(), pairs)
+        return {end: found[end] for end in _PEARSON}
 
     return _of_each_group(rows.dropna(subset="estimate"), ["dataset", "candidate", "method"], ends)
 
@@ -73,11 +60,9 @@ def _leaderboard(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _over_seeds(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     """The mean and its Student's 95% interval, for each row of the table of methods."""
-    by = ["dataset", "model", "training", "pair"]
     named = with_pairs(rows).assign(training=trainings(rows))
-    found = named.groupby([*by, *SEEDS])[column].mean().groupby(by).agg(["mean", "std", "count"])
-    margin = stdtrit(found["count"] - 1, 0.975) * found["std"] / found["count"] ** 0.5
-    return found.assign(low=found["mean"] - margin, high=found["mean"] + margin)
+    found = over_seeds(named, ["dataset", "model", "training", "pair"], column)
+    return found.assign(low=found["mean"] - found["margin"], high=found["mean"] + found["margin"])
 
 
 def _risks(rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,6 @@ import pandas as pd
 from shiftbound.pipeline.analyses.common.columns import DOMAINS, RUN, without_unscaled_twins
 from shiftbound.pipeline.analyses.common.correlations import TIE_DECIMALS
 from shiftbound.pipeline.analyses.dann.rows import SETTING
-from shiftbound.pipeline.verify.labels import CHOICES
 
 OR_ELSE = "_or_else"
 """The suffix of a second value that a column may have."""
@@ -84,21 +83,23 @@ def _label_free_terms(bounds: pd.DataFrame) -> pd.DataFrame:
     return _copy(_ADAPTED, *SETTING, "label_free_terms")(summed)
 
 
-def _cost(choice: str, where: str, option: str) -> Summary:
-    """A row for each option that `choice` could name, with what choosing it would give."""
+def _of_choices(table: str, origin: str, where: str, option: str) -> list[tuple[str, str, Summary]]:
+    """A run's best error, and what each choice must give for each option that it could name."""
 
-    def summary(rows: pd.DataFrame) -> pd.DataFrame:
-        options = rows.query(where)
-        error = options["target_error"]
-        least = options.groupby(RUN)["target_error"].transform("min")
-        given = {
-            "by_proxy": {"proxy_regret": error - least, "best_error": least},
-            "by_source": {"source_regret": error - least, "best_error": least},
-            "best": {"best_error": error},
-        }
-        return options[RUN].assign(**{choice: options[option]}, **given[choice])
+    def options(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows.query(where)
+        least = rows.groupby(RUN)["target_error"].transform("min")
+        return rows.assign(least=least, regret=rows["target_error"] - least)
 
-    return summary
+    def summary(**renamed: str) -> Summary:
+        return lambda rows: _copy("", **renamed)(options(rows)).drop_duplicates()
+
+    return [
+        (table, origin, summary(best_error="least")),
+        (table, origin, summary(best=option, best_error="target_error")),
+        (table, origin, summary(by_proxy=option, proxy_regret="regret")),
+        (table, origin, summary(by_source=option, source_regret="regret")),
+    ]
 
 
 _TRAINED = "state == 'trained'"
@@ -113,8 +114,8 @@ SUMMARIES: list[tuple[str, str, Summary]] = [
     ("leaderboard", "estimates", _leaderboard),
     ("chuang_table1", "proxy_risk", _chuang_table1),
     ("chuang_table2", "error_detection", _chuang_table2),
-    *(("division_regret", "complexity", _cost(c, "sweep == 'division'", "value")) for c in CHOICES),
-    *(("early_stopping_regret", "early_stopping", _cost(c, "epoch > 0", "epoch")) for c in CHOICES),
+    *_of_choices("division_regret", "complexity", "sweep == 'division'", "value"),
+    *_of_choices("early_stopping_regret", "early_stopping", "epoch > 0", "epoch"),
     ("divergences", "models", _copy(_TRAINED, "source_error", "target_error")),
     ("theorem1", "models", _copy(_TRAINED, "source_error", "target_error")),
     ("germain", "bounds", _copy(_UNADAPTED, "source_risk", "target_risk")),

@@ -47,14 +47,14 @@ def table1(frames: Frames) -> Table:
     rows = with_error_gaps(frames).query(
         "critics in ('paper', 'none') and evaluation == 'in_sample'"
     )
-    table = _with_published(_correlations(rows).drop(columns=STATISTIC[1:]))
+    table = _with_published(correlations(rows).drop(columns=STATISTIC[1:]))
     shown = _readable(table, ["kind", "family", "published"])
     caption = f"{_METHOD} The critics are the paper's."
     return Table("table1", "Sicilia et al., Table 1", caption, table, shown)
 
 
 def rankings(frames: Frames) -> Table:
-    table = _correlations(with_error_gaps(frames))
+    table = correlations(with_error_gaps(frames))
     shown = _readable(table, [*STATISTIC, "family"])
     caption = f"{_METHOD} Held-out critics are scored on rows that they did not train on."
     return Table("rankings", "Every divergence against the error gap", caption, table, shown)
@@ -67,7 +67,7 @@ def findings(table: pd.DataFrame) -> Iterator[str]:
         yield f"Spearman correlation of divergence with the error gap: {', '.join(parts)}."
 
 
-def _correlations(rows: pd.DataFrame) -> pd.DataFrame:
+def correlations(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.dropna(subset="error_gap")
     both = pd.concat([without_unscaled_twins(rows).assign(family="all"), rows])
     return pd.DataFrame(
